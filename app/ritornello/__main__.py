@@ -1,0 +1,23 @@
+"""The entry point: a command runs without a display, and anything else opens the window."""
+
+import sys
+from collections.abc import Sequence
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    from ritornello.cli import dispatch
+
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and arguments[0] in dispatch.COMMANDS:
+        return dispatch.run_command(arguments[0], arguments[1:])
+    paths = dispatch.window_parser().parse_args(arguments).paths
+    from ritornello.ui.application import run
+
+    return run(paths)
+
+
+if __name__ == "__main__":
+    from multiprocessing import freeze_support
+
+    freeze_support()
+    sys.exit(main())

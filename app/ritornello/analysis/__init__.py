@@ -1,0 +1,1 @@
+"""Bars, embeddings, segmenters, suggestions and tunes, and the training of their models."""

@@ -1,0 +1,1 @@
+"""Immutable values and pure edits, in integer time. No Qt and no I/O."""

@@ -1,0 +1,1 @@
+"""Project folders and caches on disk."""
