@@ -35,7 +35,9 @@ def window_parser() -> argparse.ArgumentParser:
         epilog=f"commands, each with its own --help:\n{listing}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="audio, a folder of it, or a project")
+    parser.add_argument(
+        "paths", nargs="*", type=Path, metavar="PATH", help="audio, a folder of it, or a project"
+    )
     parser.add_argument("--version", action="version", version=f"Ritornello {__version__}")
     return parser
 

@@ -72,7 +72,9 @@ class Lane:
         points = self.kind is LaneKind.POINTS
         ends: dict[str | None, Ticks] = {}
         for segment in ordered:
-            if segment.start < 0 or (segment.end != segment.start if points else segment.end <= segment.start):
+            if segment.start < 0 or (
+                segment.end != segment.start if points else segment.end <= segment.start
+            ):
                 raise self._refusal(segment, "has an impossible start or length")
             row = segment.label if self.kind is LaneKind.LAYERED else None
             if self.kind is not LaneKind.FREE and segment.start < ends.get(row, 0):
