@@ -43,7 +43,7 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         if path.stat().st_size == 0:
             raise AudioError(f"{path}: the file is empty.")
         options = {"protocol_whitelist": "file", "format_whitelist": _DEMUXERS}
-        container = av.open(f"file:{path}", options=options, metadata_errors="replace")
+        container = av.open(f"file:{path}", options=options)
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise AudioError(f"{path}: {error.strerror}.") from error
     except av.FFmpegError as error:

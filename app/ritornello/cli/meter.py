@@ -7,7 +7,7 @@ import time
 
 
 class Meter:
-    """A `Progress` and a context manager. Quick work shows nothing, and a log gets a line every few seconds."""
+    """A `Progress` and a context manager. Quick work shows nothing; a log gets a line every few seconds."""
 
     def __init__(self, title: str) -> None:
         self.title = title

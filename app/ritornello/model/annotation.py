@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -97,6 +98,11 @@ class Lane:
 
     def at(self, time: Ticks) -> list[Segment]:
         return [segment for segment in self.segments if segment.overlaps(time, time + 1)]
+
+    def encloses(self, time: Ticks) -> bool:
+        """Whether `time` is inside a segment and on neither of its edges. For exclusive lanes."""
+        before = bisect_left(self.segments, time, key=lambda segment: segment.start)
+        return before > 0 and self.segments[before - 1].end > time
 
     def gaps(self, duration: Ticks) -> list[Span]:
         """The stretches of the track that no segment covers."""

@@ -76,7 +76,7 @@ class Grid:
 
     def lines(self, duration: Ticks, snap: Snap = Snap.BAR) -> NDArray[np.int64]:
         """The times where an edge may lie: bar lines or beats, and the track's two ends."""
-        inner = self.downbeats if snap is Snap.BAR and len(self.downbeats) else self.times
+        inner = self._snapping_to(snap)
         return np.concatenate(([0], inner[(inner > 0) & (inner < duration)], [duration]))
 
     def snap(self, time: Ticks, duration: Ticks, snap: Snap = Snap.BAR) -> Ticks:
@@ -84,5 +84,10 @@ class Grid:
         time = min(max(time, 0), duration)
         if snap is Snap.FREE or not len(self):
             return time
-        lines = self.lines(duration, snap)
-        return int(lines[np.abs(lines - time).argmin()])
+        inner = self._snapping_to(snap)
+        after = int(np.searchsorted(inner, time))
+        nearby = [line for line in inner[max(after - 1, 0) : after + 1].tolist() if line < duration]
+        return min((0, *nearby, duration), key=lambda line: abs(line - time))
+
+    def _snapping_to(self, snap: Snap) -> NDArray[np.int64]:
+        return self.downbeats if snap is Snap.BAR and len(self.downbeats) else self.times
