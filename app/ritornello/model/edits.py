@@ -93,7 +93,7 @@ def substitute(annotation: Annotation, scheme: Scheme, block: Block, segment: Se
 
 
 def label_span(annotation: Annotation, scheme: Scheme, label: Label, span: Span) -> tuple[Annotation, Block]:
-    """Label a selection. A marker goes at its start, and a layer joins those of its label that it overlaps."""
+    """Label a selection. A marker goes at its start; a layer joins those of its label that it overlaps."""
     lane = lane_named(annotation, scheme, label.dimension)
     end = span.start if lane.kind is LaneKind.POINTS else span.end
     segment = Segment(span.start, end, label.name)

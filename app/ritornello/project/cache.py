@@ -27,6 +27,7 @@ Arrays = dict[str, np.ndarray]
 LIMIT_BYTES = 6 << 30
 _SOUND_VERSION = 1
 _IN_USE_S = 60
+_REMEMBERED_HASH_BYTES = 16 << 20
 _CHECKED_FRAMES = 10 * 60 * 48_000  # Longer sounds are checked by length alone, to open at once.
 
 
@@ -71,6 +72,17 @@ class Cache:
             self.store(key, arrays)
         return arrays
 
+    def hash_of(self, path: Path) -> str:
+        """The content hash of an audio file, read again only when the file has changed."""
+        try:
+            stat = path.stat()
+            if stat.st_size < _REMEMBERED_HASH_BYTES:
+                return content_hash(path)
+            key = (str(path.resolve()), "hash", stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+            return str(self.arrays(key, lambda: {"hash": np.array(content_hash(path))})["hash"])
+        except OSError as error:
+            raise AudioError(f"{path}: {error.strerror}.") from error
+
     def sound(
         self,
         path: Path,
@@ -79,12 +91,12 @@ class Cache:
         on_block: Callable[[Sound, int], None] | None = None,
     ) -> Sound:
         """Decode once. `on_block` sees the sound as it grows, with the number of frames expected."""
+        key = (self.hash_of(path), "sound", _SOUND_VERSION)
+        if sound := self._stored_sound(key):
+            return sound
         from ritornello.audio.decode import decode_blocks, probe  # FFmpeg is slow to load
 
         info = probe(path)
-        key = (content_hash(path), "sound", _SOUND_VERSION)
-        if sound := self._stored_sound(key):
-            return sound
         file, name = self._new_sound_file()
         sound = Sound(file, info.rate, info.channels)
         sound.content_hash = key[0]
@@ -100,7 +112,7 @@ class Cache:
             raise AudioError(f"{path}: its decoded sound can't be stored: {error.strerror}.") from error
         if name:
             shape = np.array([sound.rate, sound.channels, sound.frames, checksum])
-            self.store(key, {"file": np.array(name), "shape": shape})
+            self.store(key, {"name": np.array(name), "shape": shape})
         return sound
 
     def _new_sound_file(self) -> tuple[BinaryIO, str]:
@@ -116,7 +128,7 @@ class Cache:
         if self.folder is None or (entry := self.load(key)) is None:
             return None
         rate, channels, frames, checksum = entry["shape"].tolist()
-        path = self.folder / str(entry["file"])
+        path = self.folder / str(entry["name"])
         try:
             sound = Sound(path.open("rb"), rate, channels)
         except OSError:
