@@ -1,0 +1,1 @@
+"""Agreement, differences, corpus measures and reduction. Pure functions of annotations."""
