@@ -1,0 +1,1 @@
+"""One vector for each bar, or for any other span of a sound."""
