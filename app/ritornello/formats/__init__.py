@@ -1,0 +1,1 @@
+"""Annotation files: one module a format, and `registry` to read and write them all."""
