@@ -134,6 +134,7 @@ def decode(path: Path, *, progress: Progress = no_progress) -> Sound:
     """Decode into a temporary file. `Cache.sound` keeps the result instead."""
     info = probe(path)
     sound = Sound(tempfile.TemporaryFile(), info.rate, info.channels)  # noqa: SIM115 - the sound closes it
+    sound.path = path
     for block in decode_blocks(path, info):
         sound.append(block)
         progress(min(sound.duration / max(info.duration, 1), 1.0))

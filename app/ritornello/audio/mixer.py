@@ -30,7 +30,7 @@ class Mix:
 
 
 class Mixer:
-    """Changes speed by waveform-similarity overlap-add (Verhelst and Roelands, 1993), which keeps attacks crisp."""
+    """Changes speed by waveform-similarity overlap-add (Verhelst and Roelands, 1993)."""
 
     def __init__(self, sound: Sound, start: Ticks) -> None:
         self.sound = sound

@@ -1,4 +1,4 @@
-"""A PortAudio output that is written ahead of time, so sound doesn't depend on the interpreter being punctual."""
+"""A PortAudio output that is written ahead, so sound doesn't need the interpreter to be punctual."""
 
 from __future__ import annotations
 
@@ -88,7 +88,7 @@ class Output:
                 self._stream.start()
             ran_dry = self._stream.write(np.ascontiguousarray(block, np.float32))
         self.written_s += duration_s
-        # A write returns no sooner than one latency before its end is heard, so the earliest estimate is the true one.
+        # A write can return late but never early, so the earliest estimate is the true one.
         estimate = time.monotonic() + self._stream.latency - self.written_s
         self._first_heard_at = (
             estimate if ran_dry else min(estimate, self._first_heard_at + duration_s * _CLOCK_DRIFT)

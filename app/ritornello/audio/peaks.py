@@ -43,7 +43,7 @@ class Peaks:
             self._write(start // BUCKET_FRAMES, np.stack([samples.min(1), samples.max(1), squares]))
 
     def columns(self, first: int, count: int, frames_each: float) -> Envelope:
-        """The envelope of `count` pixel columns, numbered from the track's start so scrolling can't shimmer."""
+        """The envelope of `count` pixel columns, numbered from time zero so that scrolling is steady."""
         edges = np.arange(first, first + count + 1) * frames_each
         if frames_each < BUCKET_FRAMES:
             start = int(edges[0])

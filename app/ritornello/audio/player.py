@@ -54,7 +54,7 @@ class Run:
 
 
 class Player:
-    """`on_stop` is called on the player's thread when a run ends by itself, or with the error that ended it."""
+    """`on_stop` is called on the player's thread when a run ends by itself or by an error."""
 
     def __init__(self, on_stop: Callable[[Run, AudioError | None], None]) -> None:
         self.mix = Mix()

@@ -6,6 +6,7 @@ import io
 import threading
 import weakref
 from collections.abc import Iterator
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -27,6 +28,8 @@ class Sound:
         self.channels = channels
         self.content_hash = ""
         """The hash of the audio file, which keys every cache. Empty for sound that isn't to be cached."""
+        self.path: Path | None = None
+        """The audio file, if there is one."""
         self._file = file
         self._lock = threading.Lock()
         self.frames = file.seek(0, io.SEEK_END) // (2 * channels)

@@ -93,13 +93,14 @@ class Cache:
         """Decode once. `on_block` sees the sound as it grows, with the number of frames expected."""
         key = (self.hash_of(path), "sound", _SOUND_VERSION)
         if sound := self._stored_sound(key):
+            sound.path = path
             return sound
         from ritornello.audio.decode import decode_blocks, probe  # FFmpeg is slow to load
 
         info = probe(path)
         file, name = self._new_sound_file()
         sound = Sound(file, info.rate, info.channels)
-        sound.content_hash = key[0]
+        sound.content_hash, sound.path = key[0], path
         expected, checksum = info.duration * info.rate // SECOND, 0
         try:
             for block in decode_blocks(path, info):
