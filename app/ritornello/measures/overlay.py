@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -40,18 +40,50 @@ def covering(row: Sequence[Segment], times: Sequence[Ticks]) -> Iterator[Segment
         yield row[index] if index < count and row[index].start <= time else None
 
 
-def shared_time(first: Sequence[Segment], second: Sequence[Segment]) -> Ticks:
-    """How long both rows sound together."""
-    total = index = 0
-    for segment in first:
-        while index < len(second) and second[index].end <= segment.start:
+class Crossing(NamedTuple):
+    first: Segment
+    second: Segment
+    shared: Ticks
+
+
+def crossings(first: Sequence[Segment], second: Sequence[Segment]) -> Iterator[Crossing]:
+    """Every two segments that share time. Both lists are sorted, and may overlap themselves."""
+    open_segments: list[Segment] = []
+    index = 0
+    for one in first:
+        while index < len(second) and second[index].start < one.end:
+            open_segments.append(second[index])
             index += 1
-        for ahead in range(index, len(second)):
-            other = second[ahead]
-            if other.start >= segment.end:
-                break
-            total += min(segment.end, other.end) - max(segment.start, other.start)
-    return total
+        open_segments = [other for other in open_segments if other.end > one.start]
+        for other in open_segments:
+            if (shared := min(one.end, other.end) - max(one.start, other.start)) > 0:
+                yield Crossing(one, other, shared)
+
+
+def total_length(segments: Iterable[Segment]) -> Ticks:
+    return sum(segment.end - segment.start for segment in segments)
+
+
+def overlaps_itself(segments: Sequence[Segment]) -> bool:
+    return any(after.start < before.end for before, after in pairwise(segments))
+
+
+def in_order(segments: Iterable[Segment]) -> list[Segment]:
+    return sorted(segments, key=lambda segment: (segment.start, segment.end))
+
+
+def nearest_pairs(first: Sequence[Ticks], second: Sequence[Ticks], window: Ticks) -> dict[Ticks, Ticks]:
+    """The second's times paired with the first's, nearest first. Only neighbours pair, so order is kept."""
+    merged = sorted([(time, 0) for time in first] + [(time, 1) for time in second])
+    neighbours = [(b[0] - a[0], a, b) for a, b in pairwise(merged) if a[1] != b[1] and b[0] - a[0] <= window]
+    pairs: dict[Ticks, Ticks] = {}
+    used: set[tuple[Ticks, int]] = set()
+    for _, a, b in sorted(neighbours):
+        if a not in used and b not in used:
+            used.update((a, b))
+            ours, theirs = (b, a) if a[1] else (a, b)
+            pairs[theirs[0]] = ours[0]
+    return pairs
 
 
 def clipped(segments: Sequence[Segment], span: Span) -> list[Segment]:

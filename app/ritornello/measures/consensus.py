@@ -1,0 +1,151 @@
+"""A third version that starts from all that two agree on, and takes a side at each difference.
+
+A settled difference is recorded among the annotation's rejections, as the turning down of the other
+side, so that it is saved and undone with the edit that settled it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from enum import Enum
+
+from ritornello.measures.agreement import Comparison
+from ritornello.measures.alignment import LanePair
+from ritornello.measures.differences import Difference, Kind, in_one_row, weigh
+from ritornello.measures.lanes import Shape
+from ritornello.measures.overlay import clipped
+from ritornello.model import edits
+from ritornello.model.annotation import Annotation, Lane, Origin, Rejection, Segment
+from ritornello.model.scheme import LaneKind
+from ritornello.model.time import Span, Ticks
+
+
+class Side(Enum):
+    FIRST = 0
+    SECOND = 1
+
+
+def start_consensus(comparison: Comparison, annotator: str) -> Annotation:
+    """What the two agree on, in the first's label numbers. Lanes that only one has are not carried over."""
+    lanes = tuple(
+        Lane(pair.name, _lane_kind(pair), tuple(map(_adopted, weigh(pair).agreed)))
+        for pair in comparison.pairs
+    )
+    audio_hash = comparison.first.annotation.audio_hash or comparison.second.annotation.audio_hash
+    return Annotation(comparison.duration, lanes, comparison.grid, annotator, audio_hash=audio_hash)
+
+
+def take(consensus: Annotation, comparison: Comparison, difference: Difference, side: Side) -> Annotation:
+    """Make the consensus say what one side says at a difference, whatever it said before."""
+    pair = comparison.pair(difference.lane)
+    if consensus.lane(pair.name) is None:
+        consensus = consensus.with_lane(Lane(pair.name, _lane_kind(pair)))
+    lane = edits.lane_named(consensus, comparison.scheme, pair.name)
+    row = _row(lane.segments, pair, difference)
+    chosen = [_adopted(s) for s in (difference.first if side is Side.FIRST else difference.second)]
+    if pair.shape is Shape.POINTS:
+        disputed = {point.start for point in (*difference.first, *difference.second)}
+        wanted = [point for point in row if point.start not in disputed] + chosen
+    elif difference.kind is Kind.MOVED:
+        early = (difference.shift > 0) == (side is Side.FIRST)
+        wanted = _with_edge(row, difference.span, chosen, early=early)
+    elif difference.slack is None:
+        rivals = (*difference.first, *difference.second)
+        for rival in rivals:
+            row = [
+                piece
+                for s in row
+                for piece in (edits.outside(s, rival.span) if s.label == rival.label else [s])
+            ]
+        wanted = row + chosen
+    else:
+        wanted = _with_passage(row, difference.span, difference.slack, chosen)
+    before, after = set(_row(lane.segments, pair, difference)), set(wanted)
+    consensus = edits.remove(consensus, [edits.Block(lane.name, segment) for segment in before - after])
+    for segment in clipped([s for s in wanted if s not in before], Span(0, consensus.duration)):
+        consensus = edits.place(consensus, comparison.scheme, edits.Block(lane.name, segment))
+    return mark_settled(consensus, difference)
+
+
+def mark_settled(consensus: Annotation, difference: Difference) -> Annotation:
+    """Keep what the consensus says at a difference."""
+    mark = _mark(difference)
+    return (
+        consensus if mark in consensus.rejected else replace(consensus, rejected=(*consensus.rejected, mark))
+    )
+
+
+def unsettled(consensus: Annotation, comparison: Comparison) -> list[Difference]:
+    """The differences at which no side has been taken and nothing has been edited."""
+    marks = set(consensus.rejected)
+    start = start_consensus(comparison, "")
+
+    def content(annotation: Annotation, difference: Difference) -> list[tuple[Ticks, Ticks, str]]:
+        pair, (begin, end) = comparison.pair(difference.lane), difference.span
+        span = Span(begin, end + (pair.shape is Shape.POINTS))
+        row = _row(clipped(annotation.segments(pair.name), span), pair, difference)
+        return [(segment.start, segment.end, segment.label) for segment in row]
+
+    return [
+        difference
+        for difference in comparison.differences
+        if _mark(difference) not in marks and content(consensus, difference) == content(start, difference)
+    ]
+
+
+def _mark(difference: Difference) -> Rejection:
+    return Rejection(f"difference in {difference.lane}", " | ".join(difference.labels), *difference.span)
+
+
+def _lane_kind(pair: LanePair) -> LaneKind:
+    one, other = pair.first_lane.kind, pair.second_lane.kind
+    if one is other:
+        return one
+    return LaneKind.EXCLUSIVE if pair.shape is Shape.SECTIONS else LaneKind.FREE
+
+
+def _adopted(segment: Segment) -> Segment:
+    return replace(segment, origin=Origin.ACCEPTED) if segment.origin is Origin.SUGGESTED else segment
+
+
+def _row(segments: Iterable[Segment], pair: LanePair, difference: Difference) -> list[Segment]:
+    labels = None if in_one_row(pair) else difference.labels
+    return [segment for segment in segments if labels is None or segment.label in labels]
+
+
+def _cleared(row: Sequence[Segment], span: Span) -> list[Segment]:
+    return [piece for segment in row for piece in edits.outside(segment, span)]
+
+
+def _with_edge(row: Sequence[Segment], span: Span, chosen: list[Segment], *, early: bool) -> list[Segment]:
+    """Give the stretch between two rival edges to the segment after it (`early`) or before it."""
+    row = _cleared(row, span)
+    for index, segment in enumerate(row if chosen else ()):
+        if (segment.start == span.end) if early else (segment.end == span.start):
+            row[index] = replace(segment, start=span.start) if early else replace(segment, end=span.end)
+            return row
+    return row + clipped(chosen, span)
+
+
+def _with_passage(row: Sequence[Segment], span: Span, slack: Span, chosen: list[Segment]) -> list[Segment]:
+    """Put one side's segments in the span. They meet a moved edge where it has been settled."""
+    start = min((s.start for s in row if slack.start <= s.start < span.start <= s.end), default=span.start)
+    end = max((s.end for s in row if s.start <= span.end < s.end <= slack.end), default=span.end)
+    row = _cleared(row, Span(start, end))
+    new = clipped(chosen, span)
+    if not new:
+        return row
+    new[0] = replace(new[0], start=start)
+    new[-1] = replace(new[-1], end=end)
+    # Where the chosen segment runs on beyond the difference, it stays one segment.
+    for segment in list(row):
+        runs_in = slack.start == span.start > chosen[0].start and segment.end == start
+        runs_out = slack.end == span.end < chosen[-1].end and segment.start == end
+        if runs_in and segment.label == new[0].label:
+            new[0] = replace(new[0], start=segment.start)
+            row.remove(segment)
+        elif runs_out and segment.label == new[-1].label:
+            new[-1] = replace(new[-1], end=segment.end)
+            row.remove(segment)
+    return row + new

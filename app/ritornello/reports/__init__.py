@@ -1,0 +1,1 @@
+"""Tables, charts, figures and pages: what the commands print and the window exports."""
