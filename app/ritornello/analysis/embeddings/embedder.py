@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ritornello.audio.sound import Sound
 from ritornello.errors import ModelError
@@ -68,7 +68,8 @@ def embed(
         for first in range(0, len(missing), embedder.batch_size):
             progress(first / len(missing))
             batch = missing[first : first + embedder.batch_size]
-            known.update(zip(batch, _checked(embedder, sound, batch), strict=True))
+            vectors = checked_vectors(embedder, embedder.embed_batch(sound, batch), len(batch))
+            known.update(zip(batch, vectors, strict=True))
     finally:
         if len(known) > held and key[0] and cache.folder:
             kept = _worth_keeping(known, spans)
@@ -77,10 +78,10 @@ def embed(
     return embedder.across_track(np.stack([known[span] for span in spans]))
 
 
-def _checked(embedder: Embedder, sound: Sound, batch: Sequence[Span]) -> Vectors:
-    vectors = np.asarray(embedder.embed_batch(sound, batch), np.float32)
-    if vectors.ndim != 2 or len(vectors) != len(batch) or not vectors.size:
-        raise ModelError(f"{embedder.name}: gave an array of shape {vectors.shape} for {len(batch)} spans.")
+def checked_vectors(embedder: Embedder, given: ArrayLike, count: int) -> Vectors:
+    vectors = np.asarray(given, np.float32)
+    if vectors.ndim != 2 or len(vectors) != count or not vectors.size:
+        raise ModelError(f"{embedder.name}: gave an array of shape {vectors.shape} for {count} spans.")
     if not np.isfinite(vectors).all():
         raise ModelError(f"{embedder.name}: gave values that aren't finite numbers.")
     return vectors
