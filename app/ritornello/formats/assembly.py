@@ -10,37 +10,22 @@ from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 from typing import NamedTuple
 
-import numpy as np
-
 from ritornello.errors import RefusedEdit
 from ritornello.formats import limits
-from ritornello.formats.source import BadRow, Source, quoted
+from ritornello.formats.problems import BadRow, quoted
+from ritornello.formats.source import Source
+from ritornello.formats.times import FLOAT_NOISE, PAST_LIMIT, when
 from ritornello.model.annotation import Annotation, Extra, Lane, Origin, Segment
-from ritornello.model.grid import Grid
+from ritornello.model.edits import excluded_by
 from ritornello.model.scheme import Dimension, LaneKind, Scheme
-from ritornello.model.time import LONGEST_TRACK, MILLISECOND, SECOND, Ticks, clock_text, to_ticks
+from ritornello.model.time import LONGEST_TRACK, MILLISECOND, Ticks
 
 UNNAMED_LANE = "section"
-END_LABEL = "end"
-FLOAT_NOISE: Ticks = 2_000
-"""Two microseconds: what rounding to six decimals can put between two copies of one edge."""
 
 
 class Row(NamedTuple):
     line: int | None
     segment: Segment
-
-
-class Instant(NamedTuple):
-    line: int | None
-    time: Ticks
-    label: str
-
-
-class Beat(NamedTuple):
-    line: int | None
-    time: Ticks
-    position: int
 
 
 @dataclass
@@ -63,75 +48,18 @@ class Layer:
 
     def add_segment(self, line: int | None, segment: Segment) -> None:
         if segment.end < segment.start - FLOAT_NOISE:
-            start, end = (clock_text(time, decimals=3) for time in segment.span)
+            start, end = map(when, segment.span)
             raise BadRow(f"{quoted(segment.label)} ends at {end}, before it starts at {start}")
         if segment.end > LONGEST_TRACK:
-            raise BadRow(f"{quoted(segment.label)} ends {_PAST_LIMIT}")
+            raise BadRow(f"{quoted(segment.label)} ends {PAST_LIMIT}")
         self.rows.append(Row(line, replace(segment, end=segment.start) if segment.length < 0 else segment))
         limits.check(len(self.rows), limits.ROWS, "segments")
-
-
-_PAST_LIMIT = f"past the limit of {LONGEST_TRACK // (3600 * SECOND)} hours"
-
-
-def checked_ticks(seconds: object) -> Ticks:
-    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or seconds != seconds:
-        raise BadRow(f"{quoted(seconds)} isn't a time")
-    if seconds < -FLOAT_NOISE / SECOND:
-        raise BadRow(f"the time {quoted(seconds)} is negative")
-    if seconds > LONGEST_TRACK / SECOND:
-        raise BadRow(f"the time {quoted(seconds)} s is {_PAST_LIMIT}")
-    return max(to_ticks(seconds), 0)
 
 
 def rounding_noise(rows: Iterable[Row]) -> Ticks:
     """How far an end may miss the next start where start and length were each rounded."""
     edges = [time for row in rows for time in row.segment.span]
     return MILLISECOND if all(time % MILLISECOND == 0 for time in edges) else FLOAT_NOISE
-
-
-def sections_from(source: Source, instants: Iterable[Instant], name: str = "") -> Layer:
-    """Each instant starts a section that lasts until the next, and `end` closes one."""
-    layer = Layer(name)
-    ordered = sorted(instants, key=lambda instant: instant.time)
-    labels = source.scheme.labels
-    if all(i.label in labels or i.label.casefold() == END_LABEL for i in ordered):
-        # Only among the scheme's labels is V1 surely a marker, and not a first verse.
-        markers = {i for i in ordered if _dimension_for(source.scheme, Segment(i.time, i.time, i.label))}
-        for instant in sorted(markers, key=lambda instant: instant.time):
-            layer.add(instant.line, instant.time, instant.time, instant.label)
-        ordered = [instant for instant in ordered if instant not in markers]
-    starts: list[Instant] = []
-    for instant in ordered:
-        if starts and instant.time - starts[-1].time <= FLOAT_NOISE:
-            earlier = starts.pop()
-            instant = instant._replace(time=earlier.time, label=instant.label or earlier.label)
-            source.remark(
-                instant.line,
-                f"{quoted(earlier.label)} at {_at(earlier.time)} has no length, "
-                f"and was merged into {quoted(instant.label)}",
-            )
-        starts.append(instant)
-    for instant, following in pairwise(starts):
-        if instant.label.casefold() != END_LABEL:
-            layer.add(instant.line, instant.time, following.time, instant.label)
-    if starts and (last := starts[-1]).label.casefold() != END_LABEL:
-        end = max(source.duration or 0, last.time)
-        fate = "runs to the end of the track" if end > last.time else "is kept as a point"
-        source.remark(last.line, f"nothing ends the last section, {quoted(last.label)}, so it {fate}")
-        layer.add(last.line, last.time, end, last.label)
-    return layer
-
-
-def grid_from(source: Source, beats: Sequence[Beat]) -> Grid:
-    limits.check(len(beats), limits.ROWS, "beats")
-    positions: dict[Ticks, int] = {}
-    for beat in beats:
-        if beat.time in positions:
-            source.remark(beat.line, f"the beat at {_at(beat.time)} is doubled, and was merged")
-        positions[beat.time] = positions.get(beat.time) or beat.position
-    times = sorted(positions)
-    return Grid(np.array(times, np.int64), np.array([positions[time] for time in times], np.int64))
 
 
 def assemble(source: Source, layers: Sequence[Layer], base: Annotation | None = None) -> Annotation:
@@ -150,7 +78,9 @@ def assemble(source: Source, layers: Sequence[Layer], base: Annotation | None = 
         lanes[lane.name] = lane
     last_edge = max((lane.end for lane in lanes.values()), default=0)
     if 0 < base.duration < last_edge - MILLISECOND:
-        source.remark(None, f"labels run to {_at(last_edge)}, past the stated length of {_at(base.duration)}")
+        source.remark(
+            None, f"labels run to {when(last_edge)}, past the stated length of {when(base.duration)}"
+        )
     last_beat = int(base.grid.times[-1]) if len(base.grid) else 0
     duration = max(base.duration or max(source.duration or 0, last_beat), last_edge)
     return replace(base, duration=duration, lanes=tuple(lanes.values()))
@@ -160,10 +90,6 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return next(n for i in count(1) if (n := name if i == 1 else f"{name} {i}") not in taken)
 
 
-def _at(time: Ticks) -> str:
-    return clock_text(time, decimals=3)
-
-
 def _as_recorded(layer: Layer, taken: Container[str]) -> Lane | None:
     if layer.kind is not None and layer.name not in taken:
         with suppress(RefusedEdit):
@@ -171,7 +97,8 @@ def _as_recorded(layer: Layer, taken: Container[str]) -> Lane | None:
     return None
 
 
-def _dimension_for(scheme: Scheme, segment: Segment) -> Dimension | None:
+def dimension_for(scheme: Scheme, segment: Segment) -> Dimension | None:
+    """The lane that its label decides. A V1 with a length is someone's first verse, and no marker."""
     label = scheme.labels.get(segment.label)
     dimension = scheme.dimension(label.dimension) if label else None
     return dimension if dimension and (dimension.kind is LaneKind.POINTS) == (segment.length == 0) else None
@@ -187,7 +114,7 @@ def _sorted_into_lanes(
     for layer in layers:
         others = []
         for row in _without_slips(source, layer, _welded(layer, duration)):
-            dimension = None if layer.pinned else _dimension_for(scheme, row.segment)
+            dimension = None if layer.pinned else dimension_for(scheme, row.segment)
             if dimension:
                 ours[dimension.name].append(row)
                 extras.setdefault(dimension.name, layer.extra)
@@ -195,8 +122,9 @@ def _sorted_into_lanes(
                 others.append(row)
         name = layer.name or UNNAMED_LANE
         if scheme.dimension(name):
-            ours.setdefault(name, [])
-            extras.setdefault(name, layer.extra)
+            if not layer.rows:
+                ours.setdefault(name, [])
+                extras.setdefault(name, layer.extra)
             name = f"{name} (other)"
         elif not layer.rows and layer.pinned:
             free.append(Lane(name, LaneKind.EXCLUSIVE, extra=layer.extra))
@@ -234,10 +162,10 @@ def _without_slips(source: Source, layer: Layer, rows: list[Row]) -> list[Row]:
     edges = {time for row in rows if row.segment.length for time in row.segment.span}
     kept = []
     for line, segment in rows:
-        if segment.length or segment.start not in edges or _dimension_for(source.scheme, segment):
+        if segment.length or segment.start not in edges or dimension_for(source.scheme, segment):
             kept.append(Row(line, segment))
         else:
-            what = f"{quoted(segment.label)} at {_at(segment.start)}"
+            what = f"{quoted(segment.label)} at {when(segment.start)}"
             source.remark(line, f"{what} has no length, and was merged into its neighbour")
     return kept
 
@@ -250,8 +178,10 @@ def _without_clashes(
     clashing = []
     latest: dict[str, Segment] = {}
     for line, segment in sorted(rows, key=lambda row: row.segment.span):
-        rival = next((o for o in latest.values() if clash(source.scheme, dimension.kind, o, segment)), None)
-        what = f"{quoted(segment.label)} at {_at(segment.start)}"
+        excluded = excluded_by(source.scheme, Lane(dimension.name, dimension.kind), segment.label)
+        sounding = (other for other in latest.values() if other.overlaps(segment.start, segment.start + 1))
+        rival = next(filter(excluded, sounding), None)
+        what = f"{quoted(segment.label)} at {when(segment.start)}"
         if rival is None:
             fitting.append(segment)
             latest[segment.label] = segment
@@ -264,16 +194,6 @@ def _without_clashes(
     return fitting, clashing
 
 
-def clash(scheme: Scheme, kind: LaneKind, earlier: Segment, later: Segment) -> bool:
-    """Whether a lane of this kind can't hold both."""
-    if kind is LaneKind.FREE or not earlier.overlaps(later.start, later.start + 1):
-        return False
-    if kind is not LaneKind.LAYERED or earlier.label == later.label:
-        return True
-    first, second = scheme.labels[earlier.label], scheme.labels[later.label]
-    return first.name in second.excludes or second.name in first.excludes
-
-
 def _free_lanes(source: Source, name: str, rows: Sequence[Row], extra: Extra) -> list[Lane]:
     """One lane for the segments and one for the points, from rows in order of time."""
     spans = tuple(row.segment for row in rows if row.segment.length)
@@ -281,7 +201,7 @@ def _free_lanes(source: Source, name: str, rows: Sequence[Row], extra: Extra) ->
     for line, point in rows:
         if not point.length:
             if point.start in points:
-                source.remark(line, f"several points lie at {_at(point.start)}, and were merged")
+                source.remark(line, f"several points lie at {when(point.start)}, and were merged")
             points[point.start].append(point)
     lanes = []
     if spans:

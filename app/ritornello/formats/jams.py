@@ -17,10 +17,11 @@ from ritornello.formats.jams_reading import read
 from ritornello.formats.jams_schema import OURS, VERSION, NewerFormat
 from ritornello.formats.jams_writing import coverage, to_bytes
 from ritornello.formats.source import Source, load, naming
+from ritornello.formats.writing import Media
 from ritornello.model.annotation import Annotation, Status
 from ritornello.model.scheme import Scheme
 
-__all__ = ["NewerFormat", "Summary", "from_bytes", "read", "read_summary", "recognises", "to_bytes"]
+__all__ = ["NewerFormat", "Summary", "from_bytes", "read", "read_summary", "recognises", "to_bytes", "write"]
 
 _OPENING = f'{{ "sandbox": {{ "{OURS}": {{ "version": {VERSION},'.encode().split()
 _SUMMARY_BYTES = 2048
@@ -48,7 +49,7 @@ def from_bytes(content: bytes, *, scheme: Scheme, name: str = "The annotation") 
     with naming(name):
         annotation = combined(read(source))
         if skipped := next((problem for problem in source.problems if problem.skipped), None):
-            raise FormatError(f"it is damaged: {skipped}.")
+            raise FormatError(f"it is damaged: {skipped.message}.")
     return annotation
 
 
@@ -64,3 +65,7 @@ def read_summary(path: Path, *, scheme: Scheme) -> Summary:
                 return Summary(Status(ours["status"]), float(ours["seconds_spent"]), shares)
         content = load(path)
     return Summary.of(from_bytes(content, scheme=scheme, name=str(path)))
+
+
+def write(annotation: Annotation, media: Media) -> bytes:
+    return to_bytes(annotation)

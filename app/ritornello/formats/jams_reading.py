@@ -12,9 +12,12 @@ from typing import Any, TypeVar
 from ritornello.errors import FormatError
 from ritornello.formats import jams_schema as schema
 from ritornello.formats import limits
-from ritornello.formats.assembly import Beat, Layer, assemble, checked_ticks, grid_from, rounding_noise
+from ritornello.formats.assembly import Layer, assemble, rounding_noise
+from ritornello.formats.instants import Beat, grid_from
 from ritornello.formats.jams_schema import OURS, NewerFormat
-from ritornello.formats.source import BadRow, Source, quoted
+from ritornello.formats.problems import BadRow, quoted
+from ritornello.formats.source import Source
+from ritornello.formats.times import checked_ticks
 from ritornello.model.annotation import Annotation, Origin, Rejection, Segment, Status
 from ritornello.model.grid import Grid, Hints
 from ritornello.model.scheme import LaneKind

@@ -1,35 +1,127 @@
-"""Every format in one table. A format's module is imported only when a file may be in it."""
+"""Reads a file in any format, which it recognises by content, and writes one in any that can be written."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import gzip
+import os
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ritornello.errors import FormatError
 from ritornello.files import write_atomically
-from ritornello.formats import jams
+from ritornello.formats import catalogue, limits
 from ritornello.formats.assembly import combined
-from ritornello.formats.source import Problem, Source, load, naming
+from ritornello.formats.catalogue import Format, Holds
+from ritornello.formats.intervals import leading_numbers
+from ritornello.formats.problems import Problem, quoted
+from ritornello.formats.source import Source, load, naming
+from ritornello.formats.writing import Media, beats_lane
 from ritornello.model.annotation import Annotation
+from ritornello.model.grid import Grid
 from ritornello.model.scheme import Scheme
 from ritornello.model.time import Ticks
+
+_NOT_ANNOTATIONS = re.compile(
+    r"\.|~\$|set-aside$|__MACOSX$|(readme|licen[cs]es?|copying)(\.|$)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
     annotations: tuple[Annotation, ...]
+    """One for each annotator in the file, and never none."""
     problems: tuple[Problem, ...]
+    format: Format
+    assumed_encoding: bool
+    """The file didn't say which characters it holds, so it may be worth reading again in another encoding."""
 
     @property
     def annotation(self) -> Annotation:
+        """Everyone's lanes in one annotation."""
         return combined(self.annotations)
 
 
-def read(path: Path, *, scheme: Scheme, format: str | None = None, duration: Ticks | None = None) -> Reading:
+def read(
+    path: Path,
+    *,
+    scheme: Scheme,
+    format: str | None = None,
+    duration: Ticks | None = None,
+    encoding: str | None = None,
+) -> Reading:
+    """`duration` is the track's, if known. It ends a last section that the file leaves open."""
     with naming(path):
-        source = Source(load(path), path.name, scheme, duration)
-        return Reading(tuple(jams.read(source)), tuple(source.problems))
+        source = Source(load(path), path.name, scheme, duration, encoding)
+        if not source.content.strip():
+            raise FormatError("the file is empty.")
+        known = catalogue.named(format) if format else _recognised(source)
+        annotations = tuple(known.module.read(source))
+        problems = tuple(sorted(dict.fromkeys(source.problems), key=lambda problem: problem.line or 0))
+        if not any(map(_has_content, annotations)):
+            if skipped := next((problem for problem in problems if problem.skipped), None):
+                where = f"line {skipped.line}: " if skipped.line else ""
+                raise FormatError(f"none of it can be read as {known.title}: {where}{skipped.message}.")
+            if not annotations or Holds.LANE_NAMES not in known.holds:
+                raise FormatError("it holds no labels or beats.")
+        return Reading(annotations, problems, known, source.assumed_encoding)
 
 
-def write(annotation: Annotation, path: Path, *, format: str | None = None) -> None:
+def _has_content(annotation: Annotation) -> bool:
+    return bool(len(annotation.grid) or any(lane.segments for lane in annotation.lanes))
+
+
+def _recognised(source: Source) -> Format:
+    if source.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise FormatError("it is a workbook or an archive. Save the sheet as CSV, or unpack it.")
+    for known in catalogue.FORMATS:
+        if known.module.recognises(source):
+            return known
+    if leading_numbers(source.table, 2):
+        line = source.table.timed_sample[-1]
+        raise FormatError(
+            f"line {line.number}: it is ambiguous whether {quoted(line.cell(1))} is an end, a length, "
+            "a value or decimals. Add a header row such as start, duration, label, and use semicolons "
+            "with decimal commas."
+        )
+    raise FormatError("it isn't an annotation in a known format: it has no rows of times and labels.")
+
+
+def write(
+    annotation: Annotation, path: Path, *, format: str | None = None, media: Media | None = None
+) -> list[str]:
+    """Returns what the format had no place for. The old file stays until the new one is whole."""
     with naming(path):
-        write_atomically(path, jams.to_bytes(annotation))
+        known = catalogue.for_writing(path, format)
+        annotation = _as_held(annotation, known)
+        content = known.module.write(annotation, media or Media())
+        write_atomically(path, gzip.compress(content, mtime=0) if path.suffix.lower() == ".jamz" else content)
+    return known.losses(annotation)
+
+
+def can_write(annotation: Annotation, known: Format) -> bool:
+    """Whether the file would hold anything."""
+    if known.holds is Holds.EVERYTHING:
+        return True
+    return _has_content(annotation) if Holds.LABELS in known.holds else bool(len(annotation.grid))
+
+
+def _as_held(annotation: Annotation, known: Format) -> Annotation:
+    if not can_write(annotation, known):
+        raise FormatError(f"there are no {'labels' if Holds.LABELS in known.holds else 'beats'} to write.")
+    if Holds.GRID in known.holds or any(lane.segments for lane in annotation.lanes):
+        return annotation
+    lane = beats_lane(annotation)
+    return replace(annotation, duration=max(annotation.duration, lane.end), lanes=(lane,), grid=Grid())
+
+
+def annotation_files(folder: Path) -> list[Path]:
+    """The files under a folder whose endings are those of annotations, in order."""
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not _NOT_ANNOTATIONS.match(name)]
+        paths = (Path(parent, name) for name in names if not _NOT_ANNOTATIONS.match(name))
+        found += (path for path in paths if path.suffix.lower() in catalogue.SUFFIXES and path.is_file())
+        with naming(folder):
+            limits.check(len(found), limits.FILES, "annotation files")
+    return sorted(found)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import bz2
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,27 +15,11 @@ from pathlib import Path
 
 from ritornello.errors import FormatError
 from ritornello.formats import limits
+from ritornello.formats.problems import BadRow, Problem, quoted
+from ritornello.formats.table import Table
+from ritornello.formats.text import decode
 from ritornello.model.scheme import Scheme
 from ritornello.model.time import Ticks
-
-
-@dataclass(frozen=True, slots=True)
-class Problem:
-    line: int | None
-    message: str
-    skipped: bool = True
-    """Whether something was left out. If not, the message says what was changed or assumed."""
-
-    def __str__(self) -> str:
-        return f"line {self.line}: {self.message}" if self.line else self.message
-
-
-class BadRow(ValueError):
-    """One row can't be used. The rest of its file can."""
-
-
-class UnknownEncoding(FormatError):
-    """The bytes don't say which characters they stand for, so the person must."""
 
 
 @dataclass
@@ -45,13 +31,25 @@ class Source:
     """The track's length, if the caller knows it."""
     encoding: str | None = None
     problems: list[Problem] = field(default_factory=list)
+    assumed_encoding: bool = False
 
     @cached_property
     def text(self) -> str:
         """Decoded, with every line ending as a line feed."""
-        from ritornello.formats.text import decode
+        text, self.assumed_encoding = decode(self.content, self.encoding)
+        if self.assumed_encoding and (match := re.search(r"[^\x00-\x7f]+\w*", text)):
+            before = re.split(r"\W", text[max(match.start() - 20, 0) : match.start()])[-1]
+            self.remark(
+                text.count("\n", 0, match.start()) + 1,
+                f"the file doesn't name its encoding, so it was read as Windows-1252. If "
+                f"{quoted(before + match[0])} looks wrong, name its code page (--encoding)",
+            )
+        return text
 
-        return decode(self)
+    @cached_property
+    def table(self) -> Table:
+        """As rows that start with a time."""
+        return Table.of_times(self.text)
 
     def skip(self, line: int | None, message: str) -> None:
         self.problems.append(Problem(line, message))
@@ -80,23 +78,19 @@ def naming(name: object) -> Iterator[None]:
 
 
 def load(path: Path) -> bytes:
-    """A file's bytes, unpacked if it is gzipped, within the limit on size."""
+    """A file's bytes, unpacked if it is compressed, within the limit on size."""
     too_large = FormatError(f"an annotation file may hold at most {limits.FILE_BYTES >> 20} MB.")
     if path.stat().st_size > limits.FILE_BYTES:
         raise too_large
     with path.open("rb") as file:
         content = file.read(limits.FILE_BYTES + 1)
-    if content.startswith(b"\x1f\x8b"):
+    if content.startswith((b"\x1f\x8b", b"BZh9")):
+        unpack = bz2.open if content.startswith(b"B") else gzip.open
         try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.FILE_BYTES + 1)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise FormatError("it is gzipped, but damaged or cut short.") from error
+            with unpack(io.BytesIO(content), "rb") as packed:
+                content = packed.read(limits.FILE_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise FormatError("it is compressed, but damaged or cut short.") from error
     if len(content) > limits.FILE_BYTES:
         raise too_large
     return content
-
-
-def quoted(text: object) -> str:
-    """A value for a message: short, on one line and with no control characters."""
-    shown = repr(text)
-    return shown if len(shown) <= 42 else f"{shown[:40]}…"
