@@ -215,12 +215,12 @@ class Autosaver:
     def _watch(self) -> None:
         """A file must look the same twice running, since git and synced drives write in place."""
         earlier, self._glimpsed = self._glimpsed, disk.stamp(self.path)
-        if self._glimpsed != earlier or self._glimpsed == self._checked or self.loaded.read_only:
+        if self._glimpsed != earlier or self.loaded.read_only:
             return
-        self._checked = self._glimpsed
         if self._store.is_missing():
             self._written = None
-        elif self._outcome.kind in (Saving.SAVED, Saving.CHANGED):
+        elif self._glimpsed != self._checked and self._outcome.kind in (Saving.SAVED, Saving.CHANGED):
+            self._checked = self._glimpsed
             with suppress(OSError):
                 try:
                     self._store.check()
