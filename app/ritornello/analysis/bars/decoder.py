@@ -1,0 +1,152 @@
+"""Turns a tracker's evidence, and what a person has said, into a grid. It needs only numpy.
+
+The evidence alone gives a first grid, which is remembered. Hints then correct that grid, so decoding
+again after a correction takes milliseconds.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ritornello.analysis.bars.counting import Counts, Floats, count_bars
+from ritornello.analysis.bars.evidence import FPS, Evidence, moving_mean, runs_of
+from ritornello.analysis.bars.pulse import find_beats, strength_at
+from ritornello.model import grid_edits
+from ritornello.model.bar_counts import beats_of_bars, beats_through, regular_stretches, usual_bar_length
+from ritornello.model.grid import Grid, Hints
+from ritornello.model.time import SECOND, Span, Ticks
+
+_FRAME: Ticks = SECOND // FPS
+_NO_HINTS = Hints()
+_LONGEST_BEAT: Ticks = 4 * SECOND
+_ODDS_WEIGHT = 0.6
+_OVERRULED = 1e-3
+_NEARBY_BEATS = 24
+_SURE_BEAT = 0.4
+_SURE_MARGIN = 0.5
+
+
+def decode(evidence: Evidence, hints: Hints = _NO_HINTS) -> Grid:
+    """With no beat in the evidence and no anchors, the grid is empty."""
+    grid = _unaided(evidence, None)
+    odds = downbeat_odds(evidence, grid.times)
+    if hints.bar_length and len(grid.downbeats) > 1:
+        grid, odds = _at_level(evidence, grid, hints.bar_length)
+    if hints.anchors or hints.metres:
+        grid = _obeying(evidence, grid, odds, hints)
+    grid = replace(grid, hints=hints)
+    return replace(grid, unsure=unsure_spans(evidence, grid))
+
+
+def downbeat_odds(evidence: Evidence, times: Counts) -> Floats:
+    """Log-likelihood ratios, discounted because a network's neighbouring opinions aren't independent."""
+    frames = times / _FRAME
+    chances = evidence.downbeat.take(np.rint(frames).astype(int), mode="clip").astype(float)
+    odds = np.log(3 * (chances + 0.02) / (1.02 - chances))
+    return _ODDS_WEIGHT * odds * np.minimum(strength_at(evidence.beat, frames) / _SURE_BEAT, 1)
+
+
+@lru_cache(maxsize=4)
+def _unaided(evidence: Evidence, period: float | None) -> Grid:
+    times = np.rint(find_beats(evidence, period=period) * _FRAME).astype(np.int64)
+    return _counted(times, downbeat_odds(evidence, times), _NO_HINTS)
+
+
+def _counted(times: Counts, odds: Floats, hints: Hints) -> Grid:
+    if not len(times):
+        return Grid()
+    restarts = np.diff(times, prepend=-_LONGEST_BEAT) >= _LONGEST_BEAT
+    anchored = np.isin(times, hints.anchors)
+    return Grid(
+        times, count_bars(odds, restarts=restarts, anchored=anchored, metres=_metres_at(times, hints))
+    )
+
+
+def _metres_at(times: Counts, hints: Hints) -> Counts:
+    metres = np.zeros(len(times), np.int64)
+    for start, beats in sorted(hints.metres):
+        metres[times >= start] = beats
+    return metres
+
+
+def _at_level(evidence: Evidence, grid: Grid, bar_length: Ticks) -> tuple[Grid, Floats]:
+    """The network's opinions are of its own level, so at another the regrouped bars stand in for them."""
+    octaves = np.log2(bar_length / usual_bar_length(grid))
+    if abs(octaves - round(octaves)) > 0.25:
+        beats_a_bar = np.median(beats_of_bars(grid))
+        grid, octaves = _unaided(evidence, float(bar_length / beats_a_bar / _FRAME)), 0
+    if not round(octaves):
+        return grid, downbeat_odds(evidence, grid.times)
+    for _ in range(abs(round(octaves))):
+        if octaves < 0:
+            grid = grid_edits.halve_bars(grid)
+        elif len(grid.downbeats) > 1:
+            grid = grid_edits.double_bars(grid, odds=downbeat_odds(evidence, grid.times))
+    return grid, np.where(grid.positions == 1, 3.0, -3.0)
+
+
+def _obeying(evidence: Evidence, grid: Grid, odds: Floats, hints: Hints) -> Grid:
+    """Where a hint shows that the network is deceived, its opinion of that whole stretch is set aside.
+
+    Where the network already leant towards the anchor, it keeps its say, so that bars which it heard
+    clearly stay as they are and the count changes where the music does.
+    """
+    times = beats_through(grid.times, hints.anchors)
+    if not len(grid):
+        return Grid(times, np.ones(len(times), np.int64))
+    odds = np.where(np.isin(times, grid.times), np.interp(times, grid.times, odds), 0)
+    odds += _OVERRULED * downbeat_odds(evidence, times)
+    nearest = np.rint(np.interp(times, grid.times, np.arange(len(grid)))).astype(int)
+    metres, stretches = (values[nearest] for values in regular_stretches(grid))
+    required = _metres_at(times, hints)
+    overruled = (required > 0) & (required != metres)
+    in_step = np.zeros(len(times), bool)
+    for beat in np.searchsorted(times, hints.anchors):
+        stretch = np.flatnonzero(stretches == stretches[beat])
+        nearby = stretch[np.abs(stretch - beat) <= _NEARBY_BEATS]
+        theirs = nearby[grid.positions[nearest[nearby]] == 1]
+        mine = nearby[(nearby - beat) % metres[beat] == 0]
+        if len(theirs) and odds[theirs].mean() > odds[mine].mean():
+            overruled[stretch] = True
+            in_step[stretch] |= (stretch - beat) % (required[beat] or metres[beat]) == 0
+    return _counted(times, np.where(overruled, _OVERRULED * (odds + 10 * in_step), odds), hints)
+
+
+def unsure_spans(evidence: Evidence, grid: Grid) -> tuple[Span, ...]:
+    """Bars with faint beats, with another beat as likely a downbeat as theirs, or of an odd length."""
+    starts = np.flatnonzero(grid.positions == 1)
+    if len(starts) < 2:
+        return (Span(int(grid.times[0]), int(grid.times[-1])),) if len(grid) > 1 else ()
+    lengths, lines, hints = np.diff(starts), grid.downbeats, grid.hints
+    strengths = np.add.reduceat(strength_at(evidence.beat, grid.times / _FRAME), starts)[:-1] / lengths
+    doubtful = moving_mean(strengths, 1) < _SURE_BEAT
+    if hints.bar_length is None:
+        doubtful |= (_margins(downbeat_odds(evidence, grid.times), starts) < _SURE_MARGIN) & ~_vouched(
+            grid, hints
+        )
+    doubtful[1:] |= (lengths[1:] != lengths[:-1]) & ~np.isin(
+        lines[1:-1], [start for start, _ in hints.metres]
+    )
+    doubtful &= ~(np.isin(lines[:-1], hints.anchors) & np.isin(lines[1:], hints.anchors))
+    for sure in runs_of(~doubtful):
+        if sure.start and sure.stop < len(doubtful) and sure.stop - sure.start <= 2:
+            doubtful[sure] = True
+    paused = np.maximum.reduceat(np.diff(grid.times), starts[:-1]) >= _LONGEST_BEAT
+    return tuple(Span(int(lines[run.start]), int(lines[run.stop])) for run in runs_of(doubtful & ~paused))
+
+
+def _margins(odds: Floats, starts: Counts) -> Floats:
+    """For each bar, how far its downbeat and its neighbours' lead the best other beat."""
+    lengths = np.diff(starts)
+    rivals = [np.where(n < lengths, odds.take(starts[:-1] + n, mode="clip"), -3) for n in (1, 2, 3)]
+    return moving_mean(odds[starts[:-1]], 2) - np.max([moving_mean(rival, 2) for rival in rivals], axis=0)
+
+
+def _vouched(grid: Grid, hints: Hints) -> NDArray[np.bool_]:
+    """An anchor settles the phase for as long as the bars around it stay regular."""
+    _, stretches = regular_stretches(grid)
+    return np.isin(stretches[grid.positions == 1][:-1], stretches[np.isin(grid.times, hints.anchors)])

@@ -1,0 +1,32 @@
+"""The trackers, behind one interface: each listens to a sound once, and gives evidence for the decoder."""
+
+from __future__ import annotations
+
+from ritornello.analysis.bars import built_in
+from ritornello.analysis.bars.evidence import Evidence
+from ritornello.audio.sound import Sound
+from ritornello.errors import ModelError
+from ritornello.files import content_hash
+from ritornello.progress import Progress, no_progress
+from ritornello.project.cache import Cache
+
+BUILT_IN = "built-in"
+BEAT_THIS = "beat-this"
+TRACKERS = (BUILT_IN, BEAT_THIS)
+
+_VERSION = 1
+
+
+def default_tracker() -> str:
+    return BUILT_IN
+
+
+def listen(
+    sound: Sound, *, tracker: str | None = None, cache: Cache, progress: Progress = no_progress
+) -> Evidence:
+    """The slow step of finding bars. It is cached by the sound's content and the tracker's weights."""
+    tracker = tracker or default_tracker()
+    if tracker not in TRACKERS:
+        raise ModelError(f"There is no tracker named {tracker!r}. Choose from: {', '.join(TRACKERS)}.")
+    key = (sound.content_hash, "bars", _VERSION, tracker, content_hash(built_in.WEIGHTS))
+    return Evidence(**cache.arrays(key, lambda: vars(built_in.hear(sound, built_in.WEIGHTS, progress))))

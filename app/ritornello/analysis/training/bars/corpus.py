@@ -1,0 +1,78 @@
+"""Which music the tracker learns from, and which is held out. Every step skips what is already there."""
+
+from __future__ import annotations
+
+import subprocess
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from ritornello.analysis.training.bars import modules, recordings
+from ritornello.analysis.training.bars.renders import make_render
+from ritornello.analysis.training.bars.teacher import Teacher
+
+PACKAGES = """
+    a7xpg-data btanks-data bugsquish circuslinux-data colobot-common-sounds drascula-music
+    extremetuxracer-data fb-music-high fillets-ng-data freedroid-data frozen-bubble-data gemdropx gl-117-data
+    gunroar-data hedgewars-data hyperrogue-music ironseed-data lincity-ng-data madbomber-data mu-cade-data
+    nexuiz-music njam-data noiz2sa-data open-invaders-data openttd-openmsx parsec47-data pathological
+    pekka-kana-2-data planetblupi-music-midi ri-li-data rrootage-data simutrans-data singularity-music
+    starfighter-data supertux-data supertuxkart-data tecnoballz-data titanion-data torus-trooper-data
+    trackballs-data tumiki-fighters-data tuxmath-data ufoai-music vectoroids warmux-data warzone2100-music
+    wesnoth-1.16-music xmoto-data
+""".split()  # noqa: SIM905
+SINGER_FOR_TRAINING = "us_coulton"
+_RENDERS_OF_EACH = {"rwc_pop": 3, "rwc_other": 1, "pop909": 1}
+_SMALLEST_RECORDING_BYTES = 400_000
+
+Job = Callable[[], None]
+
+
+def held_out(folder: Path) -> list[Path]:
+    """Every fifth track of a set is never trained on."""
+    return sorted(folder.glob("*.json"))[::5]
+
+
+def fetch_packages(folder: Path) -> None:
+    """Unpack Debian's packages into `folder`, without installing them."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for package in PACKAGES:
+        if (folder / package).exists():
+            continue
+        with tempfile.TemporaryDirectory(dir=folder) as temporary:
+            unpacked = Path(temporary, package)
+            subprocess.run(["apt-get", "download", package], cwd=temporary, check=True)
+            subprocess.run(["dpkg-deb", "-x", next(Path(temporary).glob("*.deb")), unpacked], check=True)
+            for archive in list(unpacked.rglob("*.pk3")):
+                with zipfile.ZipFile(archive) as zipped:
+                    zipped.extractall(archive.with_suffix(""))
+            unpacked.rename(folder / package)
+
+
+def missing_examples(corpus: Path, work: Path, teacher: Teacher, soundfonts: list[Path]) -> Iterator[Job]:
+    def job(kind: str, name: str, source: Path, make: Callable[[Path, Path], None]) -> Iterator[Job]:
+        target = work / "examples" / kind / f"{name}.npz"
+        if not target.exists():
+            yield partial(make, source, target)
+
+    record = partial(recordings.make_recording, listener=teacher, longest_s=150)
+    render = partial(make_render, soundfonts=soundfonts)
+    for package in PACKAGES:
+        for source in sorted((work / "debian" / package).rglob("*")):
+            name, suffix = f"{package}.{source.stem}", source.suffix.lower()
+            if source.is_symlink():
+                continue
+            if suffix in recordings.SUFFIXES and source.stat().st_size >= _SMALLEST_RECORDING_BYTES:
+                yield from job("recordings", name, source, record)
+            elif suffix in modules.SUFFIXES:
+                yield from job("modules", name, source, modules.make_module)
+            elif suffix == ".mid":
+                yield from job("game_midi", name, source, render)
+    for source in sorted((corpus / "recorded_vocals").glob(f"{SINGER_FOR_TRAINING}*.opus")):
+        yield from job("sung", source.stem, source, partial(record, longest_s=300))
+    for name, renders in _RENDERS_OF_EACH.items():
+        for track in sorted(set((corpus / name).glob("*.json")) - set(held_out(corpus / name))):
+            for take in range(renders):
+                yield from job(name, f"{track.stem}.{take}", track, render)

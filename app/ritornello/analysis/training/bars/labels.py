@@ -1,0 +1,78 @@
+"""Model-made labels for recordings: madmom and an earlier round of our network, decoded together.
+
+The decoder carries what is clear in one part of a track through the parts that are not, which is what the
+network then learns. A label is trusted only where both listeners, each taken alone, support it.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+
+from ritornello.analysis.bars.built_in import chances_of
+from ritornello.analysis.bars.decoder import decode, downbeat_odds
+from ritornello.analysis.bars.evidence import FPS, Evidence, moving_mean
+from ritornello.analysis.bars.features import Views
+from ritornello.analysis.bars.network import Network
+from ritornello.analysis.bars.pulse import strength_at
+from ritornello.analysis.training.bars.examples import save_arrays
+from ritornello.model.bar_counts import regular_stretches
+from ritornello.model.grid import Grid
+from ritornello.model.time import SECOND
+
+_FEWEST_BEATS = 32
+_BEAT_REACH = 24
+_BAR_REACH = 96
+
+
+def label_recording(example: Path, target: Path, network: Network) -> None:
+    arrays = np.load(example)
+    views = Views(arrays["attack"][0].astype(np.float32), arrays["pitch"][0].astype(np.float32))
+    ours = Evidence(*chances_of(network, views).T)
+    theirs = _teacher_evidence(arrays["teacher"].astype(np.float32), len(ours.beat))
+    both = Evidence((ours.beat + theirs.beat) / 2, (ours.downbeat + theirs.downbeat) / 2)
+    grid = decode(both)
+    target.unlink(missing_ok=True)
+    if len(grid) < _FEWEST_BEATS:
+        return
+    frames = grid.times * FPS / SECOND
+    leads = [_beat_lead(evidence, frames) for evidence in (ours, theirs)]
+    gaps = np.diff(frames, append=2 * frames[-1] - frames[-2])
+    wobble = moving_mean(np.abs(np.diff(np.log(gaps), prepend=np.log(gaps[0]))), 4)
+    beat_trust = (
+        (np.minimum(*leads) > 0.05) & (sum(leads) > 0.45) & (wobble < np.where(sum(leads) > 0.9, 0.04, 0.015))
+    )
+    leads = [_bar_lead(evidence, grid) for evidence in (ours, theirs)]
+    bar_trust = beat_trust * np.clip(2 * np.minimum(*leads) + 0.4, 0, 1) * np.clip(sum(leads) - 0.3, 0, 1)
+    if beat_trust.sum() >= _FEWEST_BEATS:
+        trust = {"beat_trust": beat_trust.astype(float), "bar_trust": bar_trust}
+        save_arrays(target, times_s=grid.times / SECOND, positions=grid.positions, **trust)
+
+
+def _teacher_evidence(activations: np.ndarray, frames: int) -> Evidence:
+    """madmom's peaks are narrower and lower than ours, and come at twice the frame rate."""
+    beat, downbeat = (
+        np.pad(np.convolve(chances, [0.3, 0.6, 0.7, 0.6, 0.3], "same")[::2], (0, frames))[:frames]
+        for chances in (activations.sum(1), activations[:, 1])
+    )
+    return Evidence(np.minimum(beat, 1), (downbeat + 0.005) / (beat + 0.02))
+
+
+def _beat_lead(evidence: Evidence, frames: np.ndarray) -> np.ndarray:
+    """How much stronger the beats are than the points halfway between them."""
+    between = frames + np.gradient(frames) / 2
+    return moving_mean(strength_at(evidence.beat, frames) - strength_at(evidence.beat, between), _BEAT_REACH)
+
+
+def _bar_lead(evidence: Evidence, grid: Grid) -> np.ndarray:
+    """How far the downbeats lead the best other position, over the surrounding regular bars."""
+    odds, lead = downbeat_odds(evidence, grid.times), np.full(len(grid), -1.0)
+    metres, numbers = regular_stretches(grid)
+    for beats in np.split(np.arange(len(grid)), np.flatnonzero(np.diff(numbers)) + 1):
+        metre = metres[beats[0]]
+        if len(beats) >= _FEWEST_BEATS and metre in (3, 4):
+            at = grid.positions[beats]
+            means = [metre * moving_mean(odds[beats] * (at == 1 + n), _BAR_REACH) for n in range(metre)]
+            lead[beats] = means[0] - np.max(means[1:], axis=0)
+    return lead
