@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ritornello.errors import FormatError
+from ritornello.formats.writing import BEATS_LANE
 from ritornello.model.annotation import Annotation, Origin
 
 
@@ -50,7 +51,7 @@ class Format:
             (Holds.DETAILS, "marks of doubt", any(segment.doubt for segment in segments)),
             (Holds.DETAILS, "origins", any(segment.origin is not Origin.IMPORTED for segment in segments)),
             (Holds.DETAILS, "confidences", any(segment.confidence is not None for segment in segments)),
-            (Holds.GRID, "the grid", len(annotation.grid)),
+            (Holds.GRID, "the grid", len(annotation.grid) and not annotation.lane(BEATS_LANE)),
         )
         return [words for needed, words, there in present if there and needed not in self.holds]
 
@@ -104,8 +105,8 @@ def named(name: str) -> Format:
 def for_writing(path: Path, name: str | None = None) -> Format:
     choices = ", ".join(f"{known.name} ({known.suffix})" for known in WRITABLE)
     if not name and path.suffix.lower() not in SUFFIXES - {".tsv", ".sv"}:
-        raise FormatError(f"its ending doesn't say which format to write. Choose from {choices}.")
+        raise FormatError(f"{path}: its ending doesn't say which format to write. Choose from {choices}.")
     chosen = named(name or path.suffix)
     if not chosen.suffix:
-        raise FormatError(f"{chosen.title} can be read but not written. Choose from {choices}.")
+        raise FormatError(f"{path}: {chosen.title} can be read but not written. Choose from {choices}.")
     return chosen

@@ -177,7 +177,8 @@ def _rejection(table: Json) -> Rejection:
 def _file_extra(document: Json, ours: Json, entries: list[Json]) -> Json:
     metadata = _without(_field(document, "file_metadata", dict), "duration", "jams_version")
     stock_metadata, other_metadata = _split(metadata, schema.FILE_METADATA)
-    stock, custom = [], list(_field(_field(ours, "extra", dict), "custom_annotations", list))
+    stock: list[Json] = []
+    custom = list(_field(_field(ours, "extra", dict), "custom_annotations", list))
     for entry in entries:
         fits = entry.get("namespace") in schema.NAMESPACES and entry.keys() <= schema.ANNOTATION_KEYS
         (stock if fits else custom).append(entry)
@@ -254,7 +255,8 @@ def _layers(source: Source, entry: Json, number: int, person: str) -> list[Layer
         with source.row(None, place):
             value, level = observation.get("value"), name
             if namespace == "multi_segment" and isinstance(value, dict):
-                value, level = value.get("label"), f"{name} level {value.get('level', 0)}".strip()
+                level = f"{name} level {value.get('level', 0)}".strip()
+                value = value.get("label")
             if isinstance(value, dict | list):
                 raise BadRow(f"{quoted(value)} isn't a label")
             label = "" if value is None else str(value)

@@ -91,24 +91,20 @@ def write(
     annotation: Annotation, path: Path, *, format: str | None = None, media: Media | None = None
 ) -> list[str]:
     """Returns what the format had no place for. The old file stays until the new one is whole."""
+    known = catalogue.for_writing(path, format)
     with naming(path):
-        known = catalogue.for_writing(path, format)
         annotation = _as_held(annotation, known)
         content = known.module.write(annotation, media or Media())
         write_atomically(path, gzip.compress(content, mtime=0) if path.suffix.lower() == ".jamz" else content)
     return known.losses(annotation)
 
 
-def can_write(annotation: Annotation, known: Format) -> bool:
-    """Whether the file would hold anything."""
-    if known.holds is Holds.EVERYTHING:
-        return True
-    return _has_content(annotation) if Holds.LABELS in known.holds else bool(len(annotation.grid))
-
-
 def _as_held(annotation: Annotation, known: Format) -> Annotation:
-    if not can_write(annotation, known):
-        raise FormatError(f"there are no {'labels' if Holds.LABELS in known.holds else 'beats'} to write.")
+    """Beats alone go into a format that has no grid as points."""
+    if Holds.LABELS not in known.holds and not len(annotation.grid):
+        raise FormatError("there are no beats to write.")
+    if known.holds is not Holds.EVERYTHING and not _has_content(annotation):
+        raise FormatError("there are no labels to write.")
     if Holds.GRID in known.holds or any(lane.segments for lane in annotation.lanes):
         return annotation
     lane = beats_lane(annotation)
