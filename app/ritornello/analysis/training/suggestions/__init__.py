@@ -1,0 +1,1 @@
+"""Fits the boundary network and the classifiers that label loops."""

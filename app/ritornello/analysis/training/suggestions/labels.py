@@ -1,0 +1,127 @@
+"""What each classifier should have said about the suggested loops of a labelled track."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ritornello.analysis.suggestions.analysis import Findings, nearest_lines
+from ritornello.analysis.suggestions.identity import Pairs, loop_qualities
+from ritornello.analysis.suggestions.loops import Loop
+from ritornello.analysis.suggestions.markers import Cuts
+from ritornello.analysis.training.suggestions.corpus import Track
+from ritornello.analysis.training.suggestions.examples import share_covered
+from ritornello.analysis.training.suggestions.performance import DRUM_CHANNEL, timed_messages
+from ritornello.measures.boundaries import STRICT_WINDOW, edges, without_outer_silence
+from ritornello.model.annotation import Segment
+from ritornello.model.time import SECOND, Span
+
+Classes = NDArray[np.int64]
+
+NEVER_RETURNS = ("X", "x")
+CHORUS = ("Chorus",)
+INTRO_OR_OUTRO = ("Intro", "Outro", "Coda", "Fade-out", "i", "o")
+TRANSITION = ("Transition", "Interlude", "x")
+
+_MUCH_SOFTER_DB = -5
+_MUCH_LOUDER_DB = 3.5
+
+
+class Phrase(NamedTuple):
+    span: Span
+    name: str
+
+
+def phrasings(track: Track) -> Iterator[list[Phrase]]:
+    """The track's labellings that say which phrases are the same. A varied phrase is the same phrase."""
+    for name in ("annotator1", "annotator2", "salami1_lowercase"):
+        if reference := track.reference(name):
+            lone = NEVER_RETURNS if name.startswith("annotator") else ()
+            yield [
+                Phrase(s.span, str(s.start) if s.label in lone else s.label.rstrip("'")) for s in reference
+            ]
+
+
+def functions(track: Track) -> list[Segment]:
+    return track.reference("salami1_functions") or track.reference("annotator1")
+
+
+def shared_s(spans: list[Span], others: list[Span]) -> NDArray[np.float64]:
+    """Spans by others: the seconds that they have in common."""
+    one, other = np.reshape(spans, (-1, 1, 2)), np.reshape(others, (1, -1, 2))
+    return (np.minimum(one[..., 1], other[..., 1]) - np.maximum(one[..., 0], other[..., 0])).clip(0) / SECOND
+
+
+def edges_right(loops: list[Loop], reference: list[Segment]) -> Classes:
+    times = np.array(edges(without_outer_silence(reference)))
+    right = np.abs(np.array([loop.span for loop in loops])[..., None] - times).min(axis=2) <= STRICT_WINDOW
+    right[0, 0] = right[-1, 1] = True
+    return right.all(axis=1).astype(np.int64)
+
+
+def same_phrase(loops: list[Loop], pairs: Pairs, phrases: list[Phrase]) -> Classes:
+    """Two loops are the same if they hold mostly the same phrases."""
+    _, names = np.unique([phrase.name for phrase in phrases], return_inverse=True)
+    content = (
+        shared_s([loop.span for loop in loops], [p.span for p in phrases]) @ np.eye(names.max() + 1)[names]
+    )
+    content /= np.linalg.norm(content, axis=1, keepdims=True) + 1e-9
+    return ((content[pairs.earlier] * content[pairs.later]).sum(axis=1) > 0.65).astype(np.int64)
+
+
+def marker_classes(findings: Findings, cuts: Cuts, phrases: list[Phrase]) -> Classes:
+    """V1 where one phrase gives way to the same, and V2 where it gives way to another."""
+    classes = np.zeros(findings.bars + 1, np.int64)
+    lines = nearest_lines(findings.edges, [phrase.span.start for phrase in phrases[1:]])
+    classes[lines] = [1 if a.name == b.name else 2 for a, b in pairwise(phrases)]
+    return classes[cuts.lines]
+
+
+def function_classes(loops: list[Loop], reference: list[Segment], *classes: tuple[str, ...]) -> Classes:
+    """The class, from 1, whose labels cover most of each loop, or else 0."""
+    shared = shared_s([loop.span for loop in loops], [segment.span for segment in reference])
+    inside = [shared @ [segment.label in labels for segment in reference] for labels in classes]
+    return np.argmax([shared.sum(axis=1) - sum(inside), *inside], axis=0)
+
+
+def variation_classes(track: Track, plain: Findings, loops: list[Loop]) -> Classes:
+    """The scheme's definition, applied to the score and to the levels of its plain render.
+
+    No corpus labels variation, so these classes are model-labelled.
+    """
+    edges_s = np.array([loops[0].span.start, *(loop.span.end for loop in loops)]) / SECOND
+    lengths_s = np.diff(edges_s)
+    written_s, channels = np.concatenate([_notes(path) for path in track.sources]).T
+    notes = np.histogram2d(track.played_at(written_s), channels, (edges_s, np.arange(17)))[0]
+    playing = notes / lengths_s[:, None] > 0.4
+    melody = share_covered(edges_s, track.lead_s) > 0.3
+    rhythm = notes[:, DRUM_CHANNEL] / lengths_s > 2
+    harmony = np.delete(playing, DRUM_CHANNEL, axis=1).sum(axis=1) > 1 + melody
+    parts = np.column_stack((rhythm, melody, harmony)).astype(int)
+    arrived = (parts - (np.average(parts, axis=0, weights=lengths_s) > 0.5)).sum(axis=1)
+    in_plain = nearest_lines(plain.edges, (_written(track, edges_s) * SECOND).astype(np.int64)).tolist()
+    spans = [Loop(loop.span, *in_plain[index : index + 2]) for index, loop in enumerate(loops)]
+    level_db = loop_qualities(plain, spans)[:, 0] - np.median(plain.qualities[:, 0])
+    lighter, stronger = (
+        (level_db <= _MUCH_SOFTER_DB) | (arrived <= -2),
+        (level_db >= _MUCH_LOUDER_DB) | (arrived >= 2),
+    )
+    return np.select([lighter, stronger], [1, 2])
+
+
+def _written(track: Track, played_s: NDArray[np.float64]) -> NDArray[np.float64]:
+    written_s = np.arange(0, track.facts["duration"] + 10)
+    return np.interp(played_s, track.played_at(written_s), written_s)
+
+
+@cache
+def _notes(path: Path) -> NDArray[np.float64]:
+    """Rows of time and channel."""
+    struck = [(time_s, m.channel) for time_s, m in timed_messages(path) if m.type == "note_on" and m.velocity]
+    return np.reshape(struck, (-1, 2))
