@@ -1,0 +1,1 @@
+"""Scores segmentation methods against references, as the comparison of barwise embeddings does."""
