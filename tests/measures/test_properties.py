@@ -12,7 +12,7 @@ from ritornello.measures.boundaries import Trim
 from ritornello.measures.consensus import Side, start_consensus, take, unsettled
 from ritornello.measures.figures import HEADLINES, figures_of
 from ritornello.measures.reduction import reduce_form
-from ritornello.measures.study import study, track_agreement
+from ritornello.measures.study import study_of, track_agreement
 from ritornello.measures.versions import Version
 from tests.measures.making import SCHEME, renumbered, renumberings, rows, versions
 
@@ -50,7 +50,7 @@ def test_symmetric_measures_are_symmetric(one, other, trim):
     symmetric = [(lane, key) for lane, key in forth if key in {figure.key for figure in HEADLINES}]
     assert [back[key] for key in symmetric] == pytest.approx([forth[key] for key in symmetric])
     assert back["loop", "pairwise_precision"] == pytest.approx(forth["loop", "pairwise_recall"])
-    rates = [study(order, SCHEME).overall_recognition.rate for order in ([one, other], [other, one])]
+    rates = [study_of(order, SCHEME).overall_recognition.rate for order in ([one, other], [other, one])]
     assert rates[0] == pytest.approx(rates[1])
 
 

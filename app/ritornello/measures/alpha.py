@@ -10,13 +10,12 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from ritornello.measures.agreement import Comparison
 from ritornello.measures.lanes import Shape
-from ritornello.measures.matching import Vocabulary, layout, match_labels
-from ritornello.measures.overlay import clipped, in_order
+from ritornello.measures.matching import Vocabulary, layout, one_numbering
+from ritornello.measures.overlay import clipped
 from ritornello.measures.recognition import labels_over_time
 from ritornello.measures.versions import Version
 from ritornello.model.annotation import Segment
@@ -74,28 +73,15 @@ def alphas(comparisons: Sequence[Comparison]) -> dict[str, float]:
         # Sections can be missing where someone stopped, but a layer's absence is a value.
         span = Span(0, min(ends)) if name in layered else Span(min(starts), max(ends))
         inside = [clipped(row, span) for row in rows.values()]
+        inside.sort(key=lambda row: list(layout(row).values()))  # so neither names nor order matter
         vocabulary = Vocabulary.of(comparisons[0].scheme, inside)
-        numbered = _one_numbering(inside, vocabulary, pair_the_rest=name in layered)
+        names = one_numbering(inside, vocabulary, pair_the_rest=name in layered)
+        numbered = [
+            [Segment(s.start, s.end, own[s.label]) for s in row]
+            for row, own in zip(inside, names, strict=True)
+        ]
         scores[name] = _of_layers(numbered, span) if name in layered else _of_sections(numbered, vocabulary)
     return scores
-
-
-def _one_numbering(
-    rows: Sequence[Sequence[Segment]], vocabulary: Vocabulary, *, pair_the_rest: bool
-) -> list[list[Segment]]:
-    """Match each version to all before it, in an order that depends on neither names nor numbers."""
-    families = dict(vocabulary.families)
-    pooled = replace(vocabulary, families=families)
-    numbered: list[list[Segment]] = []
-    for index, row in enumerate(sorted(rows, key=lambda row: list(layout(row).values()))):
-        earlier = in_order(segment for done in numbered for segment in done)
-        names = match_labels(earlier, row, pooled, pair_the_rest=pair_the_rest)
-        for label in layout(row):
-            if label not in names:
-                names[label] = label if label in vocabulary.anonymous else f"{index}\0{label}"
-                families[names[label]] = families[label]
-        numbered.append([Segment(s.start, s.end, names[s.label]) for s in row])
-    return numbered
 
 
 def _of_sections(rows: Sequence[Sequence[Segment]], vocabulary: Vocabulary) -> float:

@@ -10,12 +10,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count
 
 from ritornello.measures.assignment import best_assignment
 from ritornello.measures.boundaries import is_silence
-from ritornello.measures.overlay import crossings
+from ritornello.measures.overlay import crossings, in_order
 from ritornello.model.annotation import Segment
 from ritornello.model.scheme import Scheme
 
@@ -139,6 +139,29 @@ def renaming(
         names[label] = next(name for name in choices if name not in given)
         given.add(names[label])
     return names
+
+
+def one_numbering(
+    rows: Sequence[Sequence[Segment]], vocabulary: Vocabulary, *, pair_the_rest: bool
+) -> list[dict[str, str]]:
+    """Names that all versions share, for each one's labels. Each version is matched to all before it."""
+    families = dict(vocabulary.families)
+    pooled = replace(vocabulary, families=families)
+    earlier: list[Segment] = []
+    numberings = []
+    for row in rows:
+        names = match_labels(earlier, row, pooled, pair_the_rest=pair_the_rest)
+        taken = {segment.label for segment in earlier} - vocabulary.anonymous
+        for label in layout(row):
+            if label not in names:
+                family = vocabulary.families[label]
+                free = (n for n in _primed(label) if n not in taken and families.get(n, family) == family)
+                names[label] = next(free)
+                taken |= {names[label]} - vocabulary.anonymous
+                families[names[label]] = family
+        earlier = in_order([*earlier, *(Segment(s.start, s.end, names[s.label]) for s in row)])
+        numberings.append(names)
+    return numberings
 
 
 def _primed(label: str) -> Iterator[str]:

@@ -49,6 +49,10 @@ class RecognitionRate:
     outcomes: Counter[Outcome]
 
     @property
+    def counts(self) -> dict[Outcome, int]:
+        return {outcome: self.outcomes[outcome] for outcome in Outcome}
+
+    @property
     def rate(self) -> float | None:
         total = self.outcomes.total()
         return self.outcomes[Outcome.EQUIVALENT] / total if total else None
@@ -114,7 +118,7 @@ class Study:
         return {lane: dict(matrix) for lane, matrix in matrices.items()}
 
 
-def study(
+def study_of(
     versions: Iterable[Version], scheme: Scheme, *, trim: Trim = Trim.ENDS, progress: Progress = no_progress
 ) -> Study:
     """Compare all pairs on each track. In a pair, the version that is listed earlier is the first."""

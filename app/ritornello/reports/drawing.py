@@ -14,6 +14,7 @@ ACCENT = "#3B7DD8"
 
 # The mean width of a letter in ems, a little generous, since the viewer chooses the font.
 _LETTER_WIDTH = 0.58
+_FONTS = "Helvetica, Arial, Liberation Sans, sans-serif"
 
 
 def text_width(text: str, size: float) -> float:
@@ -87,8 +88,8 @@ class Drawing:
         width, height = round(self.width), round(self.height)
         return "\n".join(
             [
-                f'<svg{namespace} role="img" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-                'font-family="Helvetica, Arial, Liberation Sans, sans-serif">',
+                f'<svg{namespace} role="img" width="{width}" height="{height}" '
+                f'viewBox="0 0 {width} {height}" font-family="{_FONTS}">',
                 f"<title>{_text(self.title)}</title>",
                 f'<rect width="{width}" height="{height}" fill="#FFFFFF"/>',
                 *self._shapes,
