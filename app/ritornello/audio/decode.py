@@ -65,7 +65,8 @@ def probe(path: Path) -> AudioInfo:
         duration = max(container.duration or 0, 0) * SECOND // av.time_base
         if duration > LONGEST_TRACK:
             raise _too_long(path)
-        rate, channels = min(stream.rate, HIGHEST_RATE), min(max(stream.channels, 1), 2)
+        codec = stream.codec_context
+        rate, channels = min(codec.rate, HIGHEST_RATE), min(max(codec.channels, 1), 2)
         return AudioInfo(rate, channels, duration, tags.get("title", ""), tags.get("artist", ""))
 
 

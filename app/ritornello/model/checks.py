@@ -20,13 +20,17 @@ class Flaw(NamedTuple):
     text: str
 
 
+def off_grid_edges(annotation: Annotation, lane: Lane) -> list[Ticks]:
+    if not len(annotation.grid):
+        return []
+    lines = set(annotation.grid.lines(annotation.duration).tolist())
+    return [time for time in lane.edges if time not in lines]
+
+
 def off_grid(annotation: Annotation, scheme: Scheme) -> dict[str, list[Ticks]]:
     """By lane, the edges that aren't on bar lines. Other tools' lanes are exempt."""
-    if not len(annotation.grid):
-        return {}
-    lines = set(annotation.grid.lines(annotation.duration).tolist())
     lanes = (lane for lane in annotation.lanes if scheme.dimension(lane.name))
-    return {lane.name: edges for lane in lanes if (edges := [t for t in lane.edges if t not in lines])}
+    return {lane.name: edges for lane in lanes if (edges := off_grid_edges(annotation, lane))}
 
 
 def flaws(annotation: Annotation, scheme: Scheme) -> list[Flaw]:

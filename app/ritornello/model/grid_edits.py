@@ -207,7 +207,7 @@ def halve_bars(grid: Grid) -> Grid:
 
 
 def double_bars(grid: Grid, *, odds: NDArray[np.floating] | None = None) -> Grid:
-    """Half as many bars. Of each pair of lines it keeps anchors, or else the one with better `odds` a beat."""
+    """Half as many bars. It keeps the lines that are anchors, or else those with the better `odds`."""
     _need_bars(grid, "double")
     starts, stretches = np.flatnonzero(grid.positions == 1), regular_stretches(grid)
     metre = int(np.median(beats_of_bars(grid)))

@@ -27,6 +27,7 @@ Arrays = dict[str, np.ndarray]
 LIMIT_BYTES = 6 << 30
 _SOUND_VERSION = 1
 _IN_USE_S = 60
+_COUNT = "_count"
 _REMEMBERED_HASH_BYTES = 16 << 20
 _CHECKED_FRAMES = 10 * 60 * 48_000  # Longer sounds are checked by length alone, to open at once.
 
@@ -53,6 +54,8 @@ class Cache:
                 arrays = dict(stored)
         except (OSError, ValueError, EOFError, TypeError, NotImplementedError, zipfile.BadZipFile):
             return None  # Missing, or damaged: the archive's checksums catch flipped bytes.
+        if arrays.pop(_COUNT, None) != len(arrays):
+            return None  # The archive's directory has no checksum, and a damaged one hides entries.
         _mark_used(path)
         return arrays
 
@@ -62,7 +65,7 @@ class Cache:
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             with written_aside(path, durable=False) as aside, aside.open("wb") as file:
-                np.savez(file, allow_pickle=False, **arrays)
+                np.savez(file, allow_pickle=False, **{_COUNT: np.array(len(arrays)), **arrays})
             self._evict(path.parent)
 
     def arrays(self, key: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
@@ -88,9 +91,9 @@ class Cache:
         path: Path,
         *,
         progress: Progress = no_progress,
-        on_block: Callable[[Sound, int], None] | None = None,
+        on_block: Callable[[Sound], None] | None = None,
     ) -> Sound:
-        """Decode once. `on_block` sees the sound as it grows, with the number of frames expected."""
+        """Decode once. `on_block` sees the sound as it grows."""
         key = (self.hash_of(path), "sound", _SOUND_VERSION)
         if sound := self._stored_sound(key):
             sound.path = path
@@ -107,7 +110,7 @@ class Cache:
                 sound.append(block)
                 checksum = zlib.crc32(block.data, checksum)
                 if on_block:
-                    on_block(sound, expected)
+                    on_block(sound)
                 progress(min(sound.frames / max(expected, 1), 1.0))
         except OSError as error:
             raise AudioError(f"{path}: its decoded sound can't be stored: {error.strerror}.") from error

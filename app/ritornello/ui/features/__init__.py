@@ -1,0 +1,14 @@
+"""Each module gives the window one feature, through `install(window)`. Their order is that of the menus."""
+
+NAMES = (
+    "opening",
+    "editing",
+    "labelling",
+    "listening",
+    "navigating",
+    "bars",
+    "reviewing",
+    "viewing",
+    "help",
+    "resuming",
+)

@@ -1,0 +1,113 @@
+"""Long work on worker threads: with progress, cancellable, and with stale results dropped."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from ritornello.errors import Cancelled, RitornelloError
+from ritornello.ui.workers import Workers
+
+
+@dataclass(eq=False)
+class Job:
+    key: str
+    title: str
+    fraction: float = 0.0
+    cancelled: bool = False
+
+    def progress(self, fraction: float) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.fraction = fraction
+
+
+class Jobs(QObject):
+    changed = Signal()
+    failed = Signal(Job, RitornelloError)
+    """For a job with no `on_error` of its own."""
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.running: dict[str, Job] = {}
+        self._workers = Workers()
+        self._closed = False
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        key: str,
+        title: str,
+        work: Callable[..., Any],
+        on_done: Callable[[Any], object],
+        *,
+        on_error: Callable[[RitornelloError], object] | None = None,
+        process: bool = False,
+    ) -> None:
+        """Run `work(progress=...)` in place of any job with this key. Callbacks run on the window's thread.
+
+        A job with no title isn't shown. With `process`, the thread hands the work to a worker process.
+        """
+        if self._closed:
+            return
+        self.cancel(key)
+        job = self.running[key] = Job(key, title)
+        work = partial(self._workers.run, work) if process else work
+        on_error = on_error or partial(self.failed.emit, job)
+        threading.Thread(
+            target=self._work, args=(job, work, on_done, on_error), name=key, daemon=True
+        ).start()
+        self.changed.emit()
+
+    def cancel(self, key: str) -> None:
+        """A key that ends in a full stop cancels every job whose key starts with it."""
+        for job in [
+            j for j in self.running.values() if j.key == key or (key.endswith(".") and j.key.startswith(key))
+        ]:
+            job.cancelled = True
+            del self.running[job.key]
+            self.changed.emit()
+
+    def post(self, call: Callable[[], object]) -> None:
+        """From any thread: run `call` on the window's."""
+        if not self._closed:
+            self._posted.emit(call)
+
+    def close(self) -> None:
+        self._closed = True
+        for key in list(self.running):
+            self.cancel(key)
+        self._workers.close()
+
+    def _deliver(self, call: Callable[[], object]) -> None:
+        if not self._closed:
+            call()
+
+    def _work(self, job: Job, work: Callable[..., Any], on_done: Callable, on_error: Callable) -> None:
+        try:
+            outcome = partial(on_done, work(progress=job.progress))
+        except Cancelled:
+            outcome = partial(self.changed.emit)
+        except RitornelloError as error:
+            outcome = partial(on_error, error)
+        except Exception as error:  # noqa: BLE001 - raised again on the window's thread, which logs and shows it
+            outcome = partial(_raise, error)
+        self.post(partial(self._finish, job, outcome))
+
+    def _finish(self, job: Job, outcome: Callable[[], object]) -> None:
+        if not job.cancelled:
+            del self.running[job.key]
+            try:
+                outcome()
+            finally:
+                self.changed.emit()
+
+
+def _raise(error: Exception) -> None:
+    raise error

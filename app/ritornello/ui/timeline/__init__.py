@@ -1,0 +1,1 @@
+"""The rows that share one time axis."""

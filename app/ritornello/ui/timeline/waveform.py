@@ -1,0 +1,132 @@
+"""The sound itself: a waveform tinted by loop, or a spectrogram."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from ritornello.audio.peaks import Peaks
+from ritornello.model.annotation import Lane
+from ritornello.model.time import SECOND
+from ritornello.ui import theme
+from ritornello.ui.editor import Editor
+from ritornello.ui.jobs import Jobs
+from ritornello.ui.timeline.row import Row
+from ritornello.ui.timeline.spectrogram import Spectrogram
+from ritornello.ui.timeline.stage import Stage
+from ritornello.ui.timeline.viewport import GUTTER
+from ritornello.ui.workspace import Workspace
+
+_MOST_TINTS = 80  # Three shades of each must fit a table of 256.
+
+
+def main_lane(editor: Editor) -> Lane:
+    """The loops, or what stands for them in another scheme."""
+    dimensions = editor.scheme.dimensions
+    main = next((dimension for dimension in dimensions if dimension.mandatory), dimensions[0])
+    return editor.shown.lane(main.name) or Lane(main.name, main.kind)
+
+
+def paint_waveform(
+    painter: QPainter, rect: QRectF, peaks: Peaks, offset: int, scale: float, inks: list[tuple[float, str]]
+) -> None:
+    """One column a device pixel. `inks` holds (x, colour from there on), in order."""
+    ratio = painter.device().devicePixelRatioF()
+    width, height = round(rect.width() * ratio), round(rect.height() * ratio)
+    if min(width, height) < 1:
+        return
+    envelope = peaks.columns(round(offset * ratio), width, peaks.sound.rate / (scale * SECOND * ratio))
+    gain = 0.46 * height / max(peaks.loudest, 0.02)
+    low, high, body = envelope[0] * gain, envelope[1] * gain, np.sqrt(envelope[2]) * gain
+    rows = (height // 2 - np.arange(height, dtype=np.int16))[:, None]
+
+    def between(bottom: np.ndarray, top: np.ndarray) -> np.ndarray:
+        first = np.rint(bottom).astype(np.int16)
+        return (
+            (rows - first).view(np.uint16) < np.maximum(np.rint(top) - first + 1, 0).astype(np.uint16)
+        ).view(np.uint8)
+
+    names = list(dict.fromkeys(name for _, name in inks))[:_MOST_TINTS]
+    starts = np.array([(x - rect.left()) * ratio for x, _ in inks])
+    shade = np.array([3 * (names.index(name) if name in names else 0) for _, name in inks], np.uint8)
+    pixels = between(low, high) + between(np.maximum(-body, low), np.minimum(body, high))
+    pixels += shade[np.maximum(np.searchsorted(starts, np.arange(width), side="right") - 1, 0)]
+    image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
+    image.setColorTable([_on_canvas(name, alpha) for name in names for alpha in (0.0, 0.45, 0.85)])
+    picture = image.convertToFormat(QImage.Format.Format_RGB32)
+    picture.setDevicePixelRatio(ratio)
+    painter.drawImage(rect.topLeft(), picture)
+
+
+def _on_canvas(name: str, alpha: float) -> int:
+    ink, canvas = (np.array(theme.colour(each).getRgb()) for each in (name, theme.current().canvas))
+    red, green, blue, _ = np.rint(canvas + (ink - canvas) * alpha).astype(int).tolist()
+    return 0xFF000000 | red << 16 | green << 8 | blue
+
+
+def loop_inks(row: Row, lane: Lane) -> list[tuple[float, str]]:
+    scheme, plain = row.stage.editor.scheme, theme.current().wave
+    first, last = row.time_at(GUTTER), row.time_at(row.width())
+    inks = [(-np.inf, plain)]
+    for segment in lane.segments:
+        if segment.end > first and segment.start < last:
+            inks += [
+                (row.x_of(segment.start), theme.label_colour(scheme, lane.name, segment.label)),
+                (row.x_of(segment.end), plain),
+            ]
+    return inks
+
+
+class SoundRow(Row):
+    def __init__(self, stage: Stage, workspace: Workspace, jobs: Jobs) -> None:
+        super().__init__(stage, "Waveform", 0)
+        self.setMinimumHeight(84)
+        self.setMaximumHeight(4000)
+        self._workspace = workspace
+        self._spectrogram = Spectrogram(jobs, self.invalidate)
+        self.shows_spectrogram = False
+        self._loops = main_lane(stage.editor)
+        self._message = ""
+        workspace.track_opened.connect(lambda: self._say("Decoding…"))
+        workspace.sound_failed.connect(lambda: self._say("No audio. You can still annotate."))
+        workspace.sound_grew.connect(self.invalidate)
+
+    def show_spectrogram(self, shown: bool) -> None:
+        self.shows_spectrogram, self.title = shown, "Spectrogram" if shown else "Waveform"
+        self.setAccessibleName(self.title)
+        self.invalidate()
+
+    def annotation_changed(self) -> None:
+        super().annotation_changed()
+        if (loops := main_lane(self.stage.editor)) is not self._loops:
+            self._loops = loops
+            self.invalidate()
+
+    def cursor_at(self, point: QPointF) -> Qt.CursorShape:
+        return Qt.CursorShape.IBeamCursor if point.x() >= GUTTER else Qt.CursorShape.ArrowCursor
+
+    def paint_title(self, painter: QPainter) -> None:
+        super().paint_title(painter)
+        if self.shows_spectrogram:
+            self._spectrogram.paint_scale(painter, self.height())
+
+    def paint(self, painter: QPainter) -> None:
+        peaks, colours = self._workspace.peaks, theme.current()
+        rect = QRectF(GUTTER, 0, self.view.width, self.height() - 1)
+        if peaks is None:
+            painter.setPen(theme.colour(colours.muted))
+            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, self._message)
+        elif self.shows_spectrogram and self._workspace.sound:
+            self._spectrogram.paint(painter, rect, peaks, self.view)
+        else:
+            paint_waveform(
+                painter, rect, peaks, self.view.offset, self.view.scale, loop_inks(self, self._loops)
+            )
+        for span in self.stage.editor.shown.grid.unsure:
+            painter.fillRect(self.rect_of(span), theme.colour(colours.warning, 0.1))
+        self.stage.paint_grid(painter)
+
+    def _say(self, message: str) -> None:
+        self._message = message
+        self.invalidate()
