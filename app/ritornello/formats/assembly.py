@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
@@ -114,6 +115,8 @@ def _sorted_into_lanes(
     for layer in layers:
         others = []
         for row in _without_slips(source, layer, _welded(layer, duration)):
+            if not unicodedata.is_normalized("NFC", label := row.segment.label):  # As macOS spells accents.
+                row = Row(row.line, replace(row.segment, label=unicodedata.normalize("NFC", label)))
             dimension = None if layer.pinned else dimension_for(scheme, row.segment)
             if dimension:
                 ours[dimension.name].append(row)

@@ -13,7 +13,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> list[Annotation]:
     # A row that starts with a backslash holds the frequencies of the label above it.
-    return read_rows(source, (line for line in source.table.body() if line.cells[0] != "\\"))
+    return read_rows(source, (line for line in source.body() if line.cells[0] != "\\"))
 
 
 def write(annotation: Annotation, media: Media) -> bytes:

@@ -10,4 +10,4 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Annotation]:
-    return read_rows(source, source.table.body())
+    return read_rows(source, source.body())

@@ -32,7 +32,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> list[Annotation]:
     table, instants = source.table, []
-    for line in table.body():
+    for line in source.body():
         with source.row(line.number):
             instants.append(Instant(line.number, table.time(line.cells[0]), line.cell(1)))
     return read_instants(source, instants)

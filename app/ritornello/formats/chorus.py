@@ -14,7 +14,7 @@ _LABEL = re.compile(r'"*(?P<label>[^"]*?)"*(?:\s+"?(?P<shift>\([-+]?\d+\))"?)?')
 def recognises(source: Source) -> bool:
     lines = source.table.timed_sample
     named = source.name.lower().endswith(".chorus.txt")
-    if source.table.separator != SPACE or source.name.lower().endswith((".csv", ".tsv")):
+    if source.table.separator != SPACE:
         return False
     fitting = [
         line.cells[0].isdecimal() and line.cell(1).isdecimal() and (named or line.cell(2).startswith('"'))
@@ -25,7 +25,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> list[Annotation]:
     table, layer = source.table, Layer(has_points=False)
-    for line in table.body():
+    for line in source.body():
         with source.row(line.number):
             start, end = (table.time(line.cell(index), unit_s=_UNIT_S) for index in (0, 1))
             text = table.rest(line, 2)

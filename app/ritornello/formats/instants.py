@@ -39,7 +39,7 @@ class Beat(NamedTuple):
 def timed_labels(source: Source) -> list[Instant]:
     """A table's rows as a time and the rest."""
     table, instants = source.table, []
-    for line in table.body():
+    for line in source.body():
         with source.row(line.number):
             instants.append(Instant(line.number, table.time(line.cells[0]), table.rest(line, 1)))
     return instants

@@ -36,7 +36,12 @@ _LANE_NAMES = {
 def read(source: Source) -> list[Annotation]:
     document = _parsed(source)
     ours = _field(_field(document, "sandbox", dict), OURS, dict)
-    if ours and _field(ours, "version", int) > schema.VERSION:
+    version = _real(ours.get("version"))
+    if ours and version is None:
+        raise NewerFormat(
+            f"its format version, {quoted(ours.get('version'))}, is unknown. Update Ritornello."
+        )
+    if version and version > schema.VERSION:
         raise NewerFormat(
             f"a newer Ritornello wrote it (format version {quoted(ours['version'])}; this one reads "
             f"{schema.VERSION}). Update Ritornello to open it."

@@ -15,7 +15,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Annotation]:
-    return read_rows(source, source.table.body(), has_points=False)
+    return read_rows(source, source.body(), has_points=False)
 
 
 def write(annotation: Annotation, media: Media) -> bytes:

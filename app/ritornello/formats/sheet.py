@@ -79,21 +79,25 @@ class _Sheet:
 
     def __post_init__(self) -> None:
         self.columns = _columns(self.header.cells)
+        unknown = [
+            index
+            for index, name in enumerate(self.header.cells)
+            if index not in self.columns.values() and column_name(name) and name.lower() not in _BAR_COLUMNS
+        ]
+        after_times = [index for index in unknown if index > self.columns["start"]]
+        if after_times and not self.columns.keys() & {"label", "beat"}:
+            self.columns["label"] = after_times[0]  # Called something else, or in another language.
+            unknown.remove(after_times[0])
+        self._others = {self.header.cells[index]: index for index in unknown}
         self._units_s = {
             column: min(_UNITS_S.get(word, 1.0) for word in column_name(self.header.cells[index]).split())
             for column, index in self.columns.items()
         }
         self._last = max(self.columns, key=lambda column: self.columns[column])
-        known = {*self.columns.values()}
-        self._others = {
-            name: index
-            for index, name in enumerate(self.header.cells)
-            if index not in known and name and name.lower() not in _BAR_COLUMNS
-        }
 
     def lines(self) -> Iterator[Line]:
         for line in self.table.lines():
-            is_comment = line.cells[0].startswith("#") and self.columns["start"] == 0
+            is_comment = line.is_comment and self.columns["start"] == 0
             if line.number > self.header.number and line.cells != self.header.cells and not is_comment:
                 yield line
 
@@ -157,7 +161,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> list[Annotation]:
     sheet = _sheet(source)
     if sheet is None:
-        return intervals.read_rows(source, source.table.body())
+        return intervals.read_rows(source, source.body())
     if "frame" in column_name(sheet.header.cells[sheet.columns["start"]]):
         raise FormatError(
             "its times are sample frames, at a rate that it doesn't give. Export it in seconds."

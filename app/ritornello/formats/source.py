@@ -16,8 +16,9 @@ from pathlib import Path
 from ritornello.errors import FormatError
 from ritornello.formats import limits
 from ritornello.formats.problems import BadRow, Problem, quoted
-from ritornello.formats.table import Table
+from ritornello.formats.table import Line, Table
 from ritornello.formats.text import decode
+from ritornello.formats.times import typed_seconds
 from ritornello.model.scheme import Scheme
 from ritornello.model.time import Ticks
 
@@ -49,7 +50,21 @@ class Source:
     @cached_property
     def table(self) -> Table:
         """As rows that start with a time."""
-        return Table.of_times(self.text)
+        return Table.of_times(self.text, from_spreadsheet=self.name.lower().endswith((".csv", ".tsv")))
+
+    def body(self) -> Iterator[Line]:
+        """The table's rows, without comments, or titles above the first row that holds a time."""
+        started = False
+        for line in self.table.lines():
+            if line.is_comment:
+                continue
+            started = started or any(typed_seconds(cell) is not None for cell in line.cells[:2])
+            if started:
+                yield line
+            else:
+                self.remark(
+                    line.number, f"{quoted(line.text.strip())} has no time, and was taken for a title"
+                )
 
     def skip(self, line: int | None, message: str) -> None:
         self.problems.append(Problem(line, message))

@@ -31,7 +31,7 @@ def _has_split_decimals(source: Source) -> bool:
 
 def read(source: Source) -> list[Annotation]:
     table, layer, values = source.table, Layer(), []
-    for line in table.body():
+    for line in source.body():
         with source.row(line.number):
             start = table.time(line.cells[0])
             layer.add(line.number, start, start + table.time(line.cell(2)), table.rest(line, 3))

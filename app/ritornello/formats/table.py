@@ -28,6 +28,11 @@ class Line(NamedTuple):
     cells: list[str]
     text: str
 
+    @property
+    def is_comment(self) -> bool:
+        """It starts with `#`, and not as a spreadsheet's `#REF!` or `#N/A` does."""
+        return self.cells[0].startswith("#") and not re.fullmatch(r"#[A-Z/0]+[!?]|#N/A|#{4,}", self.cells[0])
+
     def cell(self, index: int | None) -> str:
         return self.cells[index] if index is not None and index < len(self.cells) else ""
 
@@ -40,13 +45,14 @@ class Table:
         self._text = text
 
     @classmethod
-    def of_times(cls, text: str) -> Table:
-        """Split so that as many rows as possible start with a time."""
+    def of_times(cls, text: str, *, from_spreadsheet: bool) -> Table:
+        """Split so that most rows start with a time. A spreadsheet quotes its cells even between tabs."""
 
         def merit(table: Table) -> int:
             return sum(len(line.cells) > 1 for line in table.timed_sample)
 
-        table = max((cls(text, separator) for separator in _SEPARATORS), key=merit)
+        separators = ("\t", *_SEPARATORS) if from_spreadsheet else _SEPARATORS
+        table = max((cls(text, separator) for separator in separators), key=merit)
         cells = [line.cells for line in table.timed_sample]
         pairs = all(len(row) == 2 and all(map(str.isdecimal, row)) for row in cells)
         if (
@@ -78,15 +84,6 @@ class Table:
     def lines(self) -> Iterator[Line]:
         """The rows that aren't blank."""
         return self._split(self._text.split("\n"))
-
-    def body(self) -> Iterator[Line]:
-        """Without comments, or titles above the first row that holds a time."""
-        started = False
-        for line in self.lines():
-            if not line.cells[0].startswith("#"):
-                started = started or any(typed_seconds(cell) is not None for cell in line.cells[:2])
-                if started:
-                    yield line
 
     def rest(self, line: Line, index: int) -> str:
         """The text from a cell on, for a label that may hold the separator."""

@@ -24,7 +24,7 @@ def decode(content: bytes, encoding: str | None = None) -> Text:
 
     name = encoding or chardet.detect(content, include_encodings=_DETECTED)["encoding"]
     if name is None:
-        raise FormatError("it isn't an annotation in a known format: it doesn't hold text.")
+        raise FormatError("it isn't an annotation in a known format: it holds binary data or control codes.")
     try:
         characters = content.decode(name)
     except UnicodeError as error:

@@ -1,6 +1,7 @@
 """Times as files hold them and as people type them."""
 
 import re
+import unicodedata
 
 from ritornello.formats.problems import BadRow, quoted
 from ritornello.model.time import LONGEST_TRACK, SECOND, Ticks, clock_text, to_ticks
@@ -14,14 +15,14 @@ _TYPED = re.compile(
     (?: (?:(?P<hours>\d+):)? (?P<minutes>\d+)(?::|\ ?m(?:in)?\ ?|['′]) )?
     (?P<seconds> (?:\d+[.,]?\d*|[.,]\d+) (?:e[-+]?\d{1,3})?
       | (?P<grouped>\d{1,2}[.,'’\s]\d{3}[.,]\d+|\d{1,2}\s\d{3}) )
-    \ ?(?P<unit>ms|s|secs?|seconds|["″])?""",
+    \ ?(?P<unit>ms|s|secs?|seconds|"|′′)?""",
     re.VERBOSE | re.IGNORECASE,
 )
 
 
 def typed_seconds(text: str, *, unit_s: float = 1.0) -> float | None:
     """`62.5`, `62,5`, `1:02.5`, `0:01:02.5`, `62.5 s` or `1,062.5`. A bare number counts in `unit_s`."""
-    match = _TYPED.fullmatch(text) if len(text) <= 40 else None
+    match = _TYPED.fullmatch(unicodedata.normalize("NFKC", text)) if len(text) <= 40 else None
     if match is None:
         return None
     digits = re.sub(r"\D", "", match["seconds"], count=1) if match["grouped"] else match["seconds"]
@@ -39,7 +40,7 @@ def typed_seconds(text: str, *, unit_s: float = 1.0) -> float | None:
 
 def checked_ticks(seconds: object) -> Ticks:
     if isinstance(seconds, bool) or not isinstance(seconds, int | float) or seconds != seconds:
-        raise BadRow(f"{quoted(seconds)} isn't a time")
+        raise BadRow(f"{quoted(seconds)} isn't a time" if seconds is not None else "a time is missing")
     if seconds < -FLOAT_NOISE / SECOND:
         raise BadRow(f"the time {quoted(seconds)} is negative")
     if seconds > LONGEST_TRACK / SECOND:

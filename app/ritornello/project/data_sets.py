@@ -2,40 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from pathlib import Path
 
 from ritornello.errors import ProjectError, RitornelloError
 from ritornello.formats import registry
 from ritornello.model.annotation import Annotation
 from ritornello.progress import Progress, no_progress
 from ritornello.project.autosave import Autosaver, Saving
+from ritornello.project.file_matching import Match, Plan, match_files
 from ritornello.project.importing import merged
-from ritornello.project.names import annotator_name, folded
+from ritornello.project.names import annotator_name
 from ritornello.project.project import ANNOTATIONS, Project, Track
-
-Words = tuple[str, ...]
-
-_FOLDERS_UP = 2
-"""SALAMI's parsed files lie two folders below the one that names their track."""
-
-
-class Match(NamedTuple):
-    path: Path
-    track: Track
-    author: str
-    """What the file's name says of who made it, such as `Ann` in `Ann_song.svl` or `2` in `textfile2.txt`."""
-
-
-@dataclass(frozen=True)
-class Plan:
-    matches: tuple[Match, ...]
-    unmatched: tuple[str, ...]
-    """A sentence for each file that has no track, or several."""
 
 
 @dataclass
@@ -48,76 +28,16 @@ class Outcome:
     """Rows that were skipped or changed, each with its file and line."""
 
 
-def _words(name: str) -> Words:
-    """Case, punctuation and leading zeros don't tell tracks apart."""
-    return tuple(word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", folded(name)))
-
-
-class _Names:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._tracks: dict[Words, list[Track]] = defaultdict(list)
-        for track in project.tracks:
-            for words in {_words(track.id), _words(PurePosixPath(track.audio).stem)} - {()}:
-                self._tracks[words].append(track)
-            audio = PurePosixPath(track.audio)
-            if audio.stem.lower() in ("audio", "song", "mix", "mixture") and audio.parent.name:
-                self._tracks[_words(audio.parent.name)].append(track)
-
-    def candidates(self, path: Path) -> tuple[list[Track], str]:
-        """The tracks that fit best, and what the name says of the author."""
-        for words, author in self._readings(path):
-            if tracks := self._tracks.get(words):
-                return self._nearest(path, tracks), author
-        return [], ""
-
-    def _readings(self, path: Path) -> Iterator[tuple[Words, str]]:
-        if numbered := re.match(r"textfile(\d+)", path.stem):
-            author = numbered[1]
-        else:
-            author = ""
-            parts = re.findall(r"[^\W_]+", path.stem)[:24]
-            for length in range(len(parts), 0, -1):
-                for start in range(len(parts) - length + 1):
-                    words, beside = _words(" ".join(parts[start : start + length])), parts[start + length :]
-                    # "song 2" is another track than "song", and the 2 in "Ann_2" is nobody's name.
-                    if not (beside and beside[0].isdecimal()) and not (start and _is_number(words)):
-                        yield words, " ".join(parts[:start])
-        for folder in path.parents[:_FOLDERS_UP]:
-            yield _words(folder.name), author
-
-    def _nearest(self, path: Path, tracks: list[Track]) -> list[Track]:
-        """Of tracks with one name, those in folders called as the file's are, and then spelt as it is."""
-
-        def likeness(track: Track) -> tuple[int, bool]:
-            audio = self._project.folder / track.audio
-            return len({*map(folded, audio.parent.parts)} & {*map(folded, path.parent.parts)}), (
-                audio.stem == path.stem
-            )
-
-        best = max(map(likeness, tracks))
-        return [track for track in tracks if likeness(track) == best]
-
-
-def _is_number(words: Words) -> bool:
-    return all(word.isdecimal() for word in words)
-
-
 def plan(project: Project, paths: Sequence[Path]) -> Plan:
-    """Match files, and the annotation files in folders. It reads only names."""
-    names, matches, unmatched = _Names(project), [], []
-    for given in map(Path.resolve, paths):
-        for path in registry.annotation_files(given) if given.is_dir() else [given]:
-            if path.is_relative_to(project.folder / ANNOTATIONS) and path.suffix == ".jams":
-                continue
-            tracks, author = names.candidates(path)
-            if len(tracks) == 1:
-                matches.append(Match(path, tracks[0], author))
-            elif tracks:
-                unmatched.append(f"{path}: its name fits both {tracks[0].audio} and {tracks[1].audio}.")
-            else:
-                unmatched.append(f"{path}: no track has this name.")
-    return Plan(tuple(matches), tuple(unmatched))
+    """Match files, and the annotation files in folders, to a project's tracks. Its own files stay out."""
+    own = project.folder / ANNOTATIONS
+    found = (
+        registry.annotation_files(path) if path.is_dir() else [path] for path in map(Path.resolve, paths)
+    )
+    files = [
+        file for group in found for file in group if not (file.suffix == ".jams" and own in file.parents)
+    ]
+    return match_files(files, {track.id: project.folder / track.audio for track in project.tracks})
 
 
 def import_data_set(
@@ -131,16 +51,16 @@ def import_data_set(
 ) -> Outcome:
     """Files that name their annotator go under that name, and the rest under `annotator`."""
     annotator = annotator_name(annotator)
-    several_authors = len({match.author for match in matches} - {""}) > 1
     by_track: dict[str, list[Match]] = defaultdict(list)
     for match in matches:
-        by_track[match.track.id].append(match)
+        by_track[match.track].append(match)
+    tracks = [track for track in project.tracks if track.id in by_track]
     outcome = Outcome()
-    for count, files in enumerate(by_track.values()):
-        progress(count / len(by_track))
-        track = files[0].track
+    for count, track in enumerate(tracks):
+        progress(count / len(tracks))
+        grids: list[tuple[Path, Annotation]] = []
         people: dict[str, list[tuple[Path, Annotation]]] = defaultdict(list)
-        for path, _, author in files:
+        for path, _, author in by_track[track.id]:
             try:
                 reading = registry.read(
                     path, scheme=project.scheme, format=format, duration=track.duration, encoding=encoding
@@ -149,10 +69,14 @@ def import_data_set(
                 outcome.failures.append(str(error))
                 continue
             outcome.problems += (f"{path}: {problem}" for problem in reading.problems)
-            unnamed = f"{annotator} {author}" if several_authors and author else annotator
+            unnamed = f"{annotator} {author}".strip()
             for annotation in reading.annotations:
-                people[annotation.annotator.strip() or unnamed].append((path, annotation))
-        for person, readings in people.items():
+                labelled = any(lane.segments for lane in annotation.lanes)
+                person = annotation.annotator.strip()
+                (people[person or unnamed] if person or labelled else grids).append((path, annotation))
+        # Beats in a file of their own serve everyone who labelled the track.
+        for person, own in (people or ({annotator: []} if grids else {})).items():
+            readings = own + grids
             try:
                 outcome.problems += _save(project, track, person, readings)
             except RitornelloError as error:
