@@ -1,0 +1,1 @@
+"""Fits the network behind tune recognition."""

@@ -1,0 +1,1 @@
+"""Recognises a tune across performances, and carries an annotation from one to another."""
