@@ -14,7 +14,7 @@ _SHORTEST_RUN = 16
 
 
 def exact_beats(chances: Floats, beats: Floats, period: float) -> Floats:
-    """Evenly spaced beats near `period`, or none if most of `beats` lie neither on nor halfway between them."""
+    """Evenly spaced beats near `period`, if most of `beats` lie on or halfway between them; else none."""
     size = 1 << int(np.ceil(np.log2(len(chances) * 24)))
     spectrum = np.abs(np.fft.rfft(chances - chances.mean(), size))
     bins = np.arange(int(size / period / 1.05), int(size / period * 1.05) + 1)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from ritornello.analysis.bars import built_in
 from ritornello.analysis.bars.evidence import Evidence
+from ritornello.analysis.models.store import ModelStore
 from ritornello.audio.sound import Sound
 from ritornello.errors import ModelError
 from ritornello.files import content_hash
 from ritornello.progress import Progress, no_progress
-from ritornello.project.cache import Cache
+from ritornello.project.cache import Arrays, Cache
 
 BUILT_IN = "built-in"
 BEAT_THIS = "beat-this"
@@ -18,7 +19,8 @@ _VERSION = 1
 
 
 def default_tracker() -> str:
-    return BUILT_IN
+    """Beat This! once its weights are in the model store."""
+    return BEAT_THIS if ModelStore.default().has(BEAT_THIS) else BUILT_IN
 
 
 def listen(
@@ -28,5 +30,16 @@ def listen(
     tracker = tracker or default_tracker()
     if tracker not in TRACKERS:
         raise ModelError(f"There is no tracker named {tracker!r}. Choose from: {', '.join(TRACKERS)}.")
-    key = (sound.content_hash, "bars", _VERSION, tracker, content_hash(built_in.WEIGHTS))
-    return Evidence(**cache.arrays(key, lambda: vars(built_in.hear(sound, built_in.WEIGHTS, progress))))
+    store = ModelStore.default()
+
+    def hear() -> Arrays:
+        if tracker == BUILT_IN:
+            return vars(built_in.hear(sound, built_in.WEIGHTS, progress))
+        from ritornello.analysis.bars import beat_this  # It imports torch.
+
+        return vars(beat_this.hear(sound, store.path(BEAT_THIS) / "final0.ckpt", progress))
+
+    weights = content_hash(built_in.WEIGHTS) if tracker == BUILT_IN else store.identity(BEAT_THIS)
+    evidence = Evidence(**cache.arrays((sound.content_hash, "bars", _VERSION, weights), hear))
+    progress(1.0)
+    return evidence

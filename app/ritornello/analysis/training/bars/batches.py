@@ -17,6 +17,7 @@ _TARGET_WIDTH_FRAMES = 1.2
 
 @dataclass(frozen=True)
 class Example:
+    name: str
     attack: np.ndarray
     pitch: np.ndarray
     times_s: np.ndarray
@@ -30,7 +31,9 @@ class Example:
         arrays = dict(np.load(path)) | (dict(np.load(labels)) if labels else {})
         certain = np.ones(len(arrays["times_s"]))
         trust = [arrays.get(name, certain) for name in ("beat_trust", "bar_trust")]
-        return cls(arrays["attack"], arrays["pitch"], arrays["times_s"], arrays["positions"], *trust)
+        return cls(
+            path.stem, arrays["attack"], arrays["pitch"], arrays["times_s"], arrays["positions"], *trust
+        )
 
 
 def excerpt(example: Example, other: Example, rng: np.random.Generator) -> list[Frames]:

@@ -10,6 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from ritornello.analysis.training.bars import modules, recordings
+from ritornello.analysis.training.bars.batches import Example
+from ritornello.analysis.training.bars.examples import seed_of
 from ritornello.analysis.training.bars.renders import make_render
 from ritornello.analysis.training.bars.teacher import Teacher
 
@@ -26,6 +28,7 @@ PACKAGES = """
 SINGER_FOR_TRAINING = "us_coulton"
 _RENDERS_OF_EACH = {"rwc_pop": 3, "rwc_other": 1, "pop909": 1}
 _SMALLEST_RECORDING_BYTES = 400_000
+_MODEL_LABELLED = ("recordings", "sung")
 
 Job = Callable[[], None]
 
@@ -76,3 +79,19 @@ def missing_examples(corpus: Path, work: Path, teacher: Teacher, soundfonts: lis
         for track in sorted(set((corpus / name).glob("*.json")) - set(held_out(corpus / name))):
             for take in range(renders):
                 yield from job(name, f"{track.stem}.{take}", track, render)
+
+
+def recorded_examples(work: Path) -> list[Path]:
+    return [path for kind in _MODEL_LABELLED for path in sorted((work / "examples" / kind).glob("*.npz"))]
+
+
+def load_examples(work: Path, labels: Path, *, validation: bool) -> dict[str, list[Example]]:
+    """By kind. A sixth of the larger kinds is set aside, for choosing between designs."""
+    examples: dict[str, list[Example]] = {}
+    for path in sorted((work / "examples").glob("*/*.npz")):
+        kind = path.parent.name
+        set_aside = kind in ("recordings", "modules", "rwc_other") and seed_of(path.stem) % 6 == 0
+        label = labels / path.name if kind in _MODEL_LABELLED else None
+        if set_aside == validation and (label is None or label.exists()):
+            examples.setdefault(kind, []).append(Example.load(path, label))
+    return examples
