@@ -75,13 +75,14 @@ def command(*arguments):
 
 def scores(pairs):
     ours = [compare(*pair, SCHEME).scores["phrase"] for pair in pairs]
-    gaps = []
-    for (one, other), own in zip(pairs, ours, strict=True):
-        theirs = mir_eval.segment.detection(for_mir_eval(one)[0], for_mir_eval(other)[0], trim=True)
-        gaps.append(abs(theirs[2] - own.strict.f))
+    theirs = []
+    for one, other in pairs:
+        end_s = one.annotation.lanes[0].end / SECOND
+        padded = [mir_eval.util.adjust_intervals(for_mir_eval(v)[0], t_max=end_s)[0] for v in (one, other)]
+        theirs.append(mir_eval.segment.detection(*padded, trim=True)[2])
     boundary, pairwise = fmean(s.strict.f for s in ours), fmean(s.grouping.pairwise.f for s in ours)
     print(f"POP909, {len(pairs)} pairs: trimmed F at 0.5 s {boundary:.3f}, pairwise F {pairwise:.3f}")
-    print(f"  boundary F equals mir_eval's on {sum(gap < 1e-9 for gap in gaps)} pairs")
+    print(f"  mir_eval, on the same pairs: {fmean(theirs):.3f}")
 
 
 def one_pair():

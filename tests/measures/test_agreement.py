@@ -27,6 +27,12 @@ def test_double_trimming_drops_outer_silence():
     assert [compared(*texts, trim).scores["section"].strict.f for trim in Trim] == [0.75, 0.5, 0]
 
 
+def test_an_unlabelled_lead_in_has_an_edge_unless_double_trimmed():
+    texts = "A 4 20, B 20 40", "A 4 30, B 30 40"
+    scores = [compared(*texts, trim, duration_s=44).scores["section"].strict.f for trim in Trim]
+    assert scores == pytest.approx([3 / 4, 1 / 2, 0])
+
+
 def test_a_layers_edges_count_unless_they_are_the_tracks_ends():
     scores = compared("1 0 100, PLead1 0 40, PLead1 60 80", "1 0 100, PLead2 0 40, PLead2 60 100").scores
     assert scores["instrument"].strict == pytest.approx((1, 2 / 3, 0.8))

@@ -20,7 +20,7 @@ from ritornello.analysis.suggestions.loops import LOOP
 from ritornello.analysis.suggestions.voice import voice_installed, voice_of
 from ritornello.audio.sound import Sound
 from ritornello.model.annotation import Annotation, Lane, Origin, Segment
-from ritornello.model.grid import Grid, Hints
+from ritornello.model.grid import Grid
 from ritornello.model.scheme import LaneKind
 from ritornello.progress import Progress, no_progress, part_of
 from ritornello.project.cache import Cache
@@ -49,9 +49,7 @@ def analyse(
     if hears_voice:
         voice_progress, progress = part_of(progress, 0.25, 1), part_of(progress, 0, 0.25)
     if grid is None:
-        grid = decode(
-            listen(sound, tracker=tracker, cache=cache, progress=part_of(progress, 0, 0.4)), Hints()
-        )
+        grid = tracked_grid(sound, tracker=tracker, cache=cache, progress=part_of(progress, 0, 0.4))
     blank = replace(Annotation.blank(default_scheme(), sound.duration, ANNOTATOR), grid=grid)
     vectors = None
     if embedder:
@@ -65,6 +63,12 @@ def analyse(
         sung = voice_of(sound, cache=cache, progress=voice_progress) if hears_voice else None
         draft = suggest(analysis, blank, voice=sung)
     return replace(draft, audio_hash=sound.content_hash)
+
+
+def tracked_grid(
+    sound: Sound, *, tracker: str | None = None, cache: Cache, progress: Progress = no_progress
+) -> Grid:
+    return decode(listen(sound, tracker=tracker, cache=cache, progress=progress))
 
 
 def vectors_for(

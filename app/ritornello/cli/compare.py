@@ -31,6 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     reporting.add_options(parser)
 
 
+@reporting.collector_paused()
 def run(options: argparse.Namespace) -> int:
     paths, scheme = options.paths, scheme_for(options.paths)
     sources = reporting.gather_all(paths, scheme, options)

@@ -20,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     reporting.add_options(parser)
 
 
+@reporting.collector_paused()
 def run(options: argparse.Namespace) -> int:
     path, scheme = options.path, scheme_for([options.path])
     (source,) = reporting.gather_all([path], scheme, options)

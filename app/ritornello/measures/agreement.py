@@ -29,10 +29,9 @@ from ritornello.measures.grouping import Grouping, grouping_scores
 from ritornello.measures.lanes import Shape
 from ritornello.measures.overlay import by_label, crossings, nearest_pairs, overlaps_itself, total_length
 from ritornello.measures.versions import Version
-from ritornello.model.annotation import Segment
 from ritornello.model.grid import Grid
 from ritornello.model.scheme import Scheme
-from ritornello.model.time import Span, Ticks
+from ritornello.model.time import Ticks
 
 
 class LayerScore(NamedTuple):
@@ -147,7 +146,7 @@ def _boundaries(pair: LanePair, trim: Trim) -> list[list[Ticks]]:
     if pair.shape is Shape.POINTS:
         return [edges(pair.first_inside), edges(pair.second_inside)]
     if pair.shape is Shape.SECTIONS:
-        return [_section_boundaries(row, pair.span, trim) for row in (pair.first, pair.second)]
+        return _section_boundaries(pair, trim)
     start, end = pair.span
     return [
         [t for t in edges(row) if trim is Trim.NONE or start + STRICT_WINDOW < t < end - STRICT_WINDOW]
@@ -155,18 +154,30 @@ def _boundaries(pair: LanePair, trim: Trim) -> list[list[Ticks]]:
     ]
 
 
-def _section_boundaries(row: Sequence[Segment], span: Span, trim: Trim) -> list[Ticks]:
-    """Where a version reaches beyond what is scored, the edge of that stretch is its end."""
-    start, *inner, end = _at_least_two(edges(without_outer_silence(row) if trim is Trim.DOUBLE else row))
-    if start < span.start - STRICT_WINDOW:
-        start, inner = span.start, [time for time in inner if time > span.start + STRICT_WINDOW]
-    if end > span.end + STRICT_WINDOW:
-        end, inner = span.end, [time for time in inner if time < span.end - STRICT_WINDOW]
-    return [start, *inner, end] if trim is Trim.NONE else inner
+def _section_boundaries(pair: LanePair, trim: Trim) -> list[list[Ticks]]:
+    """As in `mir_eval.segment.evaluate`, a track starts at zero and ends where its sections do.
 
-
-def _at_least_two(times: list[Ticks]) -> list[Ticks]:
-    return times if len(times) > 1 else times * 2
+    So the edge of an unlabelled lead-in is a boundary, unless double-trimmed.
+    Where one version reaches well beyond the other, the edge of what is scored stands for the track's.
+    """
+    double = trim is Trim.DOUBLE
+    rows = [edges(without_outer_silence(row) if double else row) for row in (pair.first, pair.second)]
+    start, end = pair.span
+    if not double and all(times[0] >= start - LOOSE_WINDOW for times in rows):
+        start = 0
+    boundaries = []
+    for times in rows:
+        opening, closing = start, end
+        if times[0] < start - STRICT_WINDOW:
+            times = [time for time in times if time > start + STRICT_WINDOW]
+        elif times[0] <= start + STRICT_WINDOW:
+            opening, *times = times
+        if times and times[-1] > end + STRICT_WINDOW:
+            times = [time for time in times if time < end - STRICT_WINDOW]
+        elif times:
+            *times, closing = times
+        boundaries.append([opening, *times, closing] if trim is Trim.NONE else times)
+    return boundaries
 
 
 def _same_label(pair: LanePair) -> float | None:

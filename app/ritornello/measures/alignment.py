@@ -48,7 +48,12 @@ class LanePair:
     @cached_property
     def second_renamed(self) -> list[Segment]:
         names = self.names
-        return [s if names[s.label] == s.label else replace(s, label=names[s.label]) for s in self.second]
+        return [
+            s
+            if names[s.label] == s.label
+            else Segment(s.start, s.end, names[s.label], s.note, s.doubt, s.origin)
+            for s in self.second
+        ]
 
     @cached_property
     def first_inside(self) -> list[Segment]:

@@ -169,7 +169,6 @@ def _pair_json(comparison: Comparison) -> dict[str, Any]:
             "labels": {name: score._asdict() for name, score in comparison.scores[pair.name].layers.items()},
             "matching": pair.names,
             "scored_s": [to_seconds(time) for time in pair.span],
-            "differences": tables.difference_counts(comparison, pair.name),
         }
         for pair in comparison.pairs
     }

@@ -36,7 +36,8 @@ def evaluation_csv(evaluation: Evaluation) -> bytes:
     rows: list[list[Cell]] = []
     for result in evaluation.results:
         for index, (track, scores) in enumerate(zip(evaluation.tracks, result.scores, strict=True)):
-            names = [track.corpus, track.name, int(evaluation.folds[index]), *_names(result.method)]
+            fold = int(evaluation.folds[index])
+            names: list[Cell] = [track.corpus, track.name, fold, *_names(result.method)]
             rows += [
                 [*names, result.settings_for(index), trim.value, *row.ravel().tolist()]
                 for trim, row in zip(TRIMS, scores, strict=True)

@@ -156,3 +156,13 @@ def test_ties_break_as_the_authors_do(bars):
     for matrix in (np.ones((bars, bars)), np.eye(bars), 1.0 * (blocks[:, None] == blocks)):
         for cbm in (Cbm(), Cbm(bands=None), Cbm(penalty=1)):
             assert cbm.boundaries_of_matrix(matrix).tolist() == as_seg_peer.cbm_boundaries(matrix, cbm)
+
+
+@needs_peer
+@pytest.mark.filterwarnings("ignore")
+def test_lsd_has_the_eigenvectors_of_msaf():
+    vectors = random_song(0).astype(float)
+    settings = {"rec_width": 1, "rec_smooth": 1, "evec_smooth": 1}
+    theirs = as_seg_peer.module("baseline_segmenter.lsd.msaf_copy").embed_beats(vectors.T, vectors.T, settings)
+    ours = lsd.eigenvectors(SelfSimilarity(vectors))
+    assert np.abs(ours[:, :16]) == pytest.approx(np.abs(theirs[:, :16]), abs=1e-6)

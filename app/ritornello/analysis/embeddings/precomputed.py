@@ -62,7 +62,7 @@ def _read(path: Path) -> dict[str, np.ndarray]:
     try:
         if path.suffix.lower() == ".npy":
             return {"embeddings": np.lib.format.open_memmap(path, "r")}
-        with np.lib.npyio.NpzFile(path) as archive:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             return {name: np.asarray(array) for name, array in archive.items()}
     except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise FormatError(f"{path}: this isn't NumPy's file of plain numbers, or it is damaged.") from error

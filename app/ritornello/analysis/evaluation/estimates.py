@@ -58,7 +58,7 @@ class Estimator:
         """Without a grid, the bars are tracked."""
         track = _Track(audio, grid, self.tracker, self.cache)
         bars = self.cache.arrays(track.key, track.bars)
-        boundaries = {}
+        boundaries: dict[Candidate, Times] = {}
         for embedding, group in groupby(self.candidates, lambda candidate: candidate.embedding):
             identity = embedder_named(embedding).identity
             key = (*track.key, embedding, identity) if identity else ("",)

@@ -19,7 +19,6 @@ from ritornello.model.time import SECOND, Span
 
 LOOP = "loop"
 
-_THRESHOLD = 0.4
 _GRANULARITY_LOG_ODDS = 2.0
 _TAUGHT_LOG_ODDS = 4.0  # What a person's decision on one bar line is worth where the same music returns.
 _REFUSED = -60.0
@@ -96,7 +95,7 @@ def _fill(findings: Findings, scores: Scores, gap: Span, refused: NDArray[np.int
     inside = scores[first : last + 1].copy()
     inside[banned] = _REFUSED
     chances = chances_of(inside)
-    lines = surest_partition(chances, threshold=_THRESHOLD, forbidden=banned.tolist())
+    lines = surest_partition(chances, forbidden=banned.tolist())
     times = [gap.start, *findings.edges[first + lines[1:-1]].tolist(), gap.end]
     lengths, boundaries = np.diff(lines), chances.boundaries[lines]
     whole = chances.loops[lines[:-1], np.minimum(lengths, inside.shape[1]) - 1]

@@ -16,6 +16,7 @@ from ritornello.analysis.segmenters.partition import Boundaries, best_partition
 
 Scores = NDArray[np.floating]
 
+_THRESHOLD = 0.4  # For the best expected F, a little under half of F.
 _FIT_OF_WHOLE_LOOPS = 0.3
 
 
@@ -47,9 +48,9 @@ def chances_of(scores: Scores) -> Chances:
     return Chances(np.exp(before[longest:, None] + scores + after[ends] - after[0]), float(after[0]))
 
 
-def surest_partition(chances: Chances, *, threshold: float, forbidden: Collection[int] = ()) -> Boundaries:
-    """The boundaries that are likelier than `threshold`, favouring those that make likely loops together."""
-    gains = chances.boundaries[:, None] - threshold + _FIT_OF_WHOLE_LOOPS * (chances.loops - threshold)
+def surest_partition(chances: Chances, *, forbidden: Collection[int] = ()) -> Boundaries:
+    """The likely boundaries, favouring those that make likely loops together."""
+    gains = chances.boundaries[:, None] - _THRESHOLD + _FIT_OF_WHOLE_LOOPS * (chances.loops - _THRESHOLD)
     return best_partition(_by_end(gains), forbidden=forbidden)
 
 

@@ -21,7 +21,6 @@ from ritornello.analysis.suggestions.network import (
 )
 from ritornello.analysis.suggestions.solver import chances_of
 from ritornello.analysis.training.suggestions.examples import Example
-from ritornello.progress import Progress, no_progress
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,9 +37,7 @@ class Recipe:
     batch: tuple[str, ...] = ("rwc_pop", "rwc_pop", "rwc_pop", "pop909", "pop909", "rwc_other")
 
 
-def fit_network(
-    examples: Sequence[Example], recipe: Recipe, *, seed: int, progress: Progress = no_progress
-) -> dict[str, np.ndarray]:
+def fit_network(examples: Sequence[Example], recipe: Recipe, *, seed: int) -> dict[str, np.ndarray]:
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     by_set = defaultdict(list)
@@ -56,14 +53,13 @@ def fit_network(
     ]
     optimiser = torch.optim.AdamW(groups, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.rate, recipe.steps, pct_start=0.15)
-    for step in range(recipe.steps):
+    for _ in range(recipe.steps):
         batch = [by_set[name][rng.integers(len(by_set[name]))] for name in recipe.batch if name in by_set]
         optimiser.zero_grad()
         _loss(weights, batch, recipe, rng).backward()
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
         optimiser.step()
         schedule.step()
-        progress((step + 1) / recipe.steps)
     heads = [_head(weights, style) for style in Style]
     kept = {name: w for name, w in weights.items() if not name.startswith(("head", "aside"))}
     kept |= {f"head.{field}": torch.stack([getattr(head, field) for head in heads]) for field in Head._fields}

@@ -20,7 +20,6 @@ from ritornello.measures.boundaries import edges, without_outer_silence
 from ritornello.model.annotation import Segment
 from ritornello.model.grid import Grid
 from ritornello.model.time import MILLISECOND, SECOND
-from ritornello.progress import Progress, no_progress
 
 STYLES = {
     "irisa_blocks": Style.BLOCKS,
@@ -56,11 +55,10 @@ def training_tracks(corpus: Corpus) -> list[Track]:
     ]
 
 
-def all_examples(tracks: Sequence[Track], *, progress: Progress = no_progress) -> list[Example]:
+def all_examples(tracks: Sequence[Track]) -> list[Example]:
     """Each track as it is, then its spoiled copies, whose interference comes from its own fold."""
     rng, examples = np.random.default_rng(0), []
-    for index, track in enumerate(tracks):
-        progress(index / len(tracks))
+    for track in tracks:
         features, grid = track.features(), track.grid
         examples.append(_example(track, features, grid))
         others = [t for t in tracks if (t.set, t.fold) == (track.set, track.fold) and t.name != track.name]

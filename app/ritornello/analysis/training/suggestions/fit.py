@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -12,32 +13,30 @@ from ritornello.analysis.suggestions.voice import PROBE_FILE
 from ritornello.analysis.training.suggestions.boundaries import Recipe, fit_network
 from ritornello.analysis.training.suggestions.classifiers import Heard, with_classifiers
 from ritornello.analysis.training.suggestions.corpus import FOLDS, Corpus
-from ritornello.analysis.training.suggestions.examples import Example, all_examples, training_tracks
+from ritornello.analysis.training.suggestions.examples import all_examples, training_tracks
 from ritornello.analysis.training.suggestions.voice import clips_of, fit_probe
 from ritornello.files import write_atomically
-from ritornello.progress import Progress, no_progress, part_of
 
 NETWORKS_A_FOLD = 3
 
 
-def fit_structure(corpus: Corpus, folder: Path, *, progress: Progress = no_progress) -> None:
+def fit_structure(corpus: Corpus, folder: Path, say: Callable[[str], None]) -> None:
+    say("Rendering and reading the corpus")
     tracks = training_tracks(corpus)
-    networks = fit_networks(
-        all_examples(tracks, progress=part_of(progress, 0, 0.4)), part_of(progress, 0.4, 0.9)
-    )
+    examples, members = all_examples(tracks), {}
+    for seed in range(FOLDS * NETWORKS_A_FOLD):
+        say(f"Fitting network {seed + 1} of {FOLDS * NETWORKS_A_FOLD}")
+        number, fold = divmod(seed, FOLDS)
+        seen = [example for example in examples if example.fold != fold]
+        members[fold, f"network{number}"] = fit_network(seen, Recipe(), seed=seed)
+    say("Fitting the classifiers")
+    networks = Model(members)
     with_classifiers(networks, [Heard.of(track, networks) for track in tracks]).save(folder / STRUCTURE_FILE)
 
 
-def fit_networks(examples: list[Example], progress: Progress = no_progress) -> Model:
-    members, count = {}, FOLDS * NETWORKS_A_FOLD
-    for seed in range(count):
-        number, fold = divmod(seed, FOLDS)
-        seen = [example for example in examples if example.fold != fold]
-        step = part_of(progress, seed / count, (seed + 1) / count)
-        members[fold, f"network{number}"] = fit_network(seen, Recipe(), seed=seed, progress=step)
-    return Model(members)
-
-
-def fit_voice(corpus: Corpus, folder: Path) -> None:
-    probe = fit_probe(list(clips_of(corpus)))
-    write_atomically(folder / PROBE_FILE, save({name: np.ascontiguousarray(w) for name, w in probe.items()}))
+def fit_voice(corpus: Corpus, folder: Path, say: Callable[[str], None]) -> None:
+    say("Encoding the recordings")
+    clips = list(clips_of(corpus))
+    say("Fitting the voice probe")
+    probe = {name: np.ascontiguousarray(tensor) for name, tensor in fit_probe(clips).items()}
+    write_atomically(folder / PROBE_FILE, save(probe))
