@@ -13,7 +13,9 @@ from ritornello.project.waveforms import load_peaks
 Result = TypeVar("Result")
 
 
-def on_file(step: Callable[..., Result], path: Path, cache: Cache, *, progress: Progress, **options: Any) -> Result:
+def on_file(
+    step: Callable[..., Result], path: Path, cache: Cache, *, progress: Progress, **options: Any
+) -> Result:
     """`step(sound, cache=, progress=, **options)`, for the sound of an audio file."""
     return step(cache.sound(path), cache=cache, progress=progress, **options)
 

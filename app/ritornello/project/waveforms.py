@@ -12,7 +12,9 @@ from ritornello.project.cache import Cache
 _REDRAW_S = 0.05
 
 
-def load_peaks(path: Path, cache: Cache, *, progress: Progress, on_growth: Callable[[Peaks], None] | None = None) -> Peaks:
+def load_peaks(
+    path: Path, cache: Cache, *, progress: Progress, on_growth: Callable[[Peaks], None] | None = None
+) -> Peaks:
     """Decode, or fetch from the cache. `on_growth` is called with the peaks so far."""
     growing: list[Peaks] = []
     due = 0.0
@@ -34,5 +36,3 @@ def load_peaks(path: Path, cache: Cache, *, progress: Progress, on_growth: Calla
     peaks.catch_up()
     cache.store(key, {"base": peaks.base})
     return peaks
-
-

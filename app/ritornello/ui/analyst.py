@@ -76,6 +76,9 @@ class Analyst(QObject):
         """The tracker's grid is taken if the annotation has none, or as an undoable step if asked for."""
         self._jobs.cancel(_JOBS)
         self._jobs.cancel("project.ahead")
+        self._asked = self._workspace.sound is None
+        if self._asked and "track.sound" not in self._jobs.running:  # Its decoding was cancelled, or failed.
+            self._workspace.load_sound()
         self._on_sound(
             "bars", "Finding bars", listen, partial(self._take_evidence, replace_grid), tracker=self.tracker
         )
@@ -105,15 +108,17 @@ class Analyst(QObject):
         self.evidence: Evidence | None = None
         self.bars: BarAnalysis | None = None
         self.offered: Annotation | None = None
+        self._asked = False
+        """Whether analysis was asked for before there was sound."""
         self._features: Features | None = None
-        self._voice: Voice | None = None
+        self.voice: Voice | None = None
         self._draft: Annotation | None = None
         self._analysed_grid: Grid | None = None
         self._show_pending()
         self.analysis_changed.emit()
 
     def _start_if_wanted(self) -> None:
-        if self.automatic:
+        if self.automatic or self._asked:
             self.start()
 
     def _on_sound(
@@ -149,11 +154,11 @@ class Analyst(QObject):
 
     def _listen_for_voice(self) -> bool:
         def take_voice(voice: Voice) -> None:
-            self._voice = voice
+            self.voice = voice
             self._suggest()
             self._prepare_next_track()
 
-        wanted = bool(self._features and self._voice is None and self.may_suggest and voice_installed())
+        wanted = bool(self._features and self.voice is None and self.may_suggest and voice_installed())
         if wanted:
             self._on_sound("voice", "Listening for the voice", voice_of, take_voice)
         return wanted
@@ -204,7 +209,7 @@ class Analyst(QObject):
     def _suggest(self) -> None:
         annotation = self._editor.annotation
         if self.bars and self.may_suggest and not self.segmenter:
-            work = partial(suggest, self.bars, annotation, granularity=self.granularity, voice=self._voice)
+            work = partial(suggest, self.bars, annotation, granularity=self.granularity, voice=self.voice)
             if len(annotation.grid) <= _SOLVED_AT_ONCE_BEATS:
                 self._draft = work()
             else:

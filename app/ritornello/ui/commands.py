@@ -19,21 +19,7 @@ MENUS = ("&File", "&Edit", "&Label", "&Play", "&Bars", "&Suggestions", "&Compare
 # Lists and forms need these too, so they act only while the timeline has the focus.
 _SHARED_KEYS = {
     getattr(Qt.Key, f"Key_{name}")
-    for name in (
-        "Left",
-        "Right",
-        "Up",
-        "Down",
-        "Home",
-        "End",
-        "PageUp",
-        "PageDown",
-        "Return",
-        "Enter",
-        "Escape",
-        "Delete",
-        "Backspace",
-    )
+    for name in "Left Right Up Down Home End PageUp PageDown Return Enter Escape Delete Backspace".split()  # noqa: SIM905
 }
 
 Key = str | QKeySequence.StandardKey
@@ -57,6 +43,12 @@ class Command:
     """Whether holding the key runs it again."""
     role: QAction.MenuRole = QAction.MenuRole.NoRole
 
+    @property
+    def place(self) -> str:
+        """Where a person finds it: `Bars ▸ Metre from here on`."""
+        menu, _, *submenu = self.menu.split("/")
+        return " ▸ ".join([menu, *submenu])
+
 
 class Commands(QObject):
     refused = Signal(RitornelloError)
@@ -78,6 +70,9 @@ class Commands(QObject):
 
     def __iter__(self) -> Iterator[Command]:
         return iter(self._commands.values())
+
+    def in_menu_order(self) -> list[Command]:
+        return sorted(self, key=lambda command: list(self._menus).index(command.menu.partition("/")[0]))
 
     def action(self, name: str) -> QAction:
         return self._actions[name]
@@ -116,17 +111,19 @@ class Commands(QObject):
 
     def run(self, name: str) -> None:
         command = self._commands[name]
-        if command.enabled is None or command.enabled():
-            self.attempt(command.run)
+        if (command.enabled is None or command.enabled()) and self.attempt(command.run):
             self.ran.emit(name)
 
-    def attempt(self, run: Callable[[], object]) -> None:
+    def attempt(self, run: Callable[[], object]) -> bool:
         """Run something for the person. If it is refused, they are told why."""
         try:
             run()
         except RitornelloError as error:
             self.refused.emit(error)
-        self.refresh()
+            return False
+        finally:
+            self.refresh()
+        return True
 
     def refresh(self) -> None:
         for name, command in self._commands.items():

@@ -150,8 +150,6 @@ QMenu::item:selected {{ background: {t.accent}; color: {t.on_accent}; }}
 QMenu::separator {{ height: 1px; background: {t.border}; margin: 4px 6px; }}
 QToolTip {{ background: {t.raised}; color: {t.text}; border: 1px solid {t.border}; padding: 5px; }}
 QToolBar {{ border: none; padding: 0; spacing: 0; }}
-QDockWidget {{ color: {t.muted}; font-weight: 600; }}
-QDockWidget::title {{ background: {t.window}; padding: 6px 10px; }}
 QPushButton {{ background: {t.raised}; border: 1px solid {t.border}; border-radius: 5px; padding: 4px 12px; }}
 QPushButton:hover, QPushButton:focus {{ border-color: {t.accent}; }}
 QPushButton:disabled {{ background: transparent; }}
@@ -170,14 +168,17 @@ QLineEdit, QPlainTextEdit {{
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {t.accent}; }}
 QListView, QTreeView, QTableView {{ border: none; }}
 QHeaderView::section {{
-    background: {t.window}; color: {t.muted}; border: none; border-bottom: 1px solid {t.border}; padding: 4px 6px;
+    background: {t.window}; color: {t.muted}; padding: 4px 6px;
+    border: none; border-bottom: 1px solid {t.border};
 }}
 QTabBar::tab {{ color: {t.muted}; padding: 5px 9px; border: none; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {t.text}; border-bottom-color: {t.accent}; }}
 QScrollBar {{ background: transparent; }}
 QScrollBar:vertical {{ width: 10px; }}
 QScrollBar:horizontal {{ height: 10px; }}
-QScrollBar::handle {{ background: {t.border}; border-radius: 3px; margin: 2px; min-height: 24px; min-width: 6px; }}
+QScrollBar::handle {{ background: {t.border}; border-radius: 3px; margin: 2px; }}
+QScrollBar::handle:vertical {{ min-height: 24px; }}
+QScrollBar::handle:horizontal {{ min-width: 24px; }}
 QScrollBar::handle:hover {{ background: {t.muted}; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
@@ -187,6 +188,7 @@ QLabel[tone="muted"] {{ color: {t.muted}; }}
 QLabel[tone="warning"] {{ color: {t.warning}; }}
 QLabel[tone="danger"] {{ color: {t.danger}; }}
 QLabel[tone="good"] {{ color: {t.good}; }}
+#popup {{ border: 1px solid {t.accent}; }}
 #bar {{ background: {t.window}; border-top: 1px solid {t.border}; }}
 #notice {{ background: {t.raised}; border-left: 3px solid {t.accent}; border-bottom: 1px solid {t.border}; }}
 #notice[tone="warning"] {{ border-left-color: {t.warning}; }}

@@ -68,7 +68,7 @@ class Transport(QObject):
         )
 
     def play(self, span: Span | None = None, *, then: Ticks | None = None) -> None:
-        """From the playhead on, or only `span`, after which the playhead goes to `then` or the span's start."""
+        """From the playhead on, or only `span`, after which the playhead goes to `then` or back."""
         sound = self._own_sound()
         if sound is None:
             raise AudioError("There is no sound to play.")

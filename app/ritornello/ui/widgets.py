@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QPushButton, QSizePolicy, QToolButton, QWidget
 
 from ritornello.ui import theme
+from ritornello.ui.icons import icon
 
 
 def plain_label(
@@ -72,3 +73,23 @@ class ElidedLabel(QLabel):
         with QPainter(self) as painter:
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
             painter.drawText(self.rect(), self.alignment(), text)
+
+
+class PanelTitle(QWidget):
+    """Qt's own title bar has a close button that ignores the theme."""
+
+    def __init__(self, dock: QDockWidget) -> None:
+        super().__init__(dock)
+        title = ElidedLabel(tone="muted")
+        title.setFont(theme.font(bold=True))
+        title.setText(dock.windowTitle())
+        dock.windowTitleChanged.connect(title.setText)
+        hide = QAction(icon("close", faint=True), f"Close {dock.windowTitle()}", self)
+        hide.triggered.connect(dock.close)
+        close = tool_button(hide)
+        close.setIconSize(QSize(12, 12))
+        close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(10, 2, 2, 0)
+        layout.addWidget(title, 1)
+        layout.addWidget(close)

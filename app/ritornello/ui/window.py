@@ -33,11 +33,12 @@ from ritornello.ui.timeline.stage import Stage
 from ritornello.ui.timeline.timeline import Timeline
 from ritornello.ui.timeline.viewport import Viewport
 from ritornello.ui.transport import Transport
+from ritornello.ui.widgets import PanelTitle
 from ritornello.ui.workspace import Workspace
 
 
 class Window(QMainWindow):
-    said = Signal(str)
+    said = Signal(str, str)
     closing = Signal()
 
     def __init__(self) -> None:
@@ -64,18 +65,21 @@ class Window(QMainWindow):
         self.commands.bind_all()
         self._show_workspace()
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, *, tone: str = "") -> None:
         """A passing remark in the status line."""
-        self.said.emit(text)
+        self.said.emit(text, tone)
 
     def attempt(self, run: Callable[[], object]) -> None:
         """Run something for the person. A `RitornelloError` is shown to them."""
         self.commands.attempt(run)
 
-    def open(self, paths: Sequence[Path]) -> None:
+    def open(self, paths: Sequence[Path]) -> bool:
+        """Returns whether they were opened as audio or as a project."""
         self.notices.dismiss("error")
+        before = self.workspace.saver
         if paths:
             self.attempt(lambda: any(claim(paths) for claim in self.openers) or self.workspace.open(paths))
+        return self.workspace.saver not in (None, before)
 
     def add_panel(
         self,
@@ -91,6 +95,7 @@ class Window(QMainWindow):
         dock = self.panels[name] = QDockWidget(title, self)
         dock.setObjectName(name)
         dock.setWidget(widget)
+        dock.setTitleBarWidget(PanelTitle(dock))
         dock.setFeatures(
             QDockWidget.DockWidgetFeature.DockWidgetMovable | QDockWidget.DockWidgetFeature.DockWidgetClosable
         )
@@ -170,7 +175,7 @@ class Window(QMainWindow):
 
     def _show_error(self, error: RitornelloError) -> None:
         if isinstance(error, RefusedEdit):
-            self.say(str(error))
+            self.say(str(error), tone="warning")
         else:
             self.notices.post("error", str(error), tone="danger")
 

@@ -1,4 +1,4 @@
-"""Worker processes, for work whose imports and loops would hold the interpreter's lock against paint and sound.
+"""Worker processes, for work that would hold the interpreter's lock against paint and sound.
 
 A worker imports this module to start, so it must not import Qt.
 """
@@ -110,9 +110,8 @@ class Workers:
 
 def _serve(pipe: Connection, cancelled: Event) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ.setdefault(
-        "OMP_NUM_THREADS", str(max((os.cpu_count() or 2) - 1, 1))
-    )  # One core is the window's.
+    spare_cores = max((os.cpu_count() or 2) - 1, 1)  # One is the window's.
+    os.environ.setdefault("OMP_NUM_THREADS", str(spare_cores))
     if hasattr(os, "nice"):
         os.nice(5)
     told = 0.0

@@ -62,7 +62,7 @@ class Bars:
         self.taps = None
 
     def _tap(self, taps: list[Ticks], time: Ticks) -> None:
-        """A run of taps is one undo step. Going back, skipping on or another change to the grid starts a new run."""
+        """A run of taps is one undo step. A jump, or another change to the grid, starts a new run."""
         skipped = len(taps) > 1 and time - taps[-1] > 4 * (taps[-1] - taps[-2])
         if not taps or time <= taps[-1] or skipped or self.grid is not self._after_taps:
             taps.clear()

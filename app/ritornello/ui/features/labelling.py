@@ -94,9 +94,8 @@ class Labelling:
         dimension = editor.scheme.dimension(label.dimension)
         if started and not is_marker and not (dimension and dimension.mandatory):
             self._running[label.name] = started
-            self._window.say(
-                f"{label.title} runs until you press {self._window.commands.key_text(f'label.{label.name}')} again."
-            )
+            key = self._window.commands.key_text(f"label.{label.name}") or "it"
+            self._window.say(f"{label.title} runs until you press {key} again.")
         elif running and not started:
             self._window.say(f"{label.title} ended.")
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _FREE_STEP = {Snap.BAR: SECOND, Snap.BEAT: SECOND // 10}
 _JUST_PASSED = SECOND * 6 // 10
-"""While playing, stepping back skips a line that was passed this recently; else one could never get behind it."""
+"""While playing, stepping back skips a line passed this recently; else one could never get behind it."""
 
 
 class Navigating:

@@ -79,9 +79,8 @@ class Reviewing:
         self.offered = review.offers(editor.annotation, editor.scheme, block, loop.span, repeats)
         if count := len(self.offered):
             key = self._window.commands.key_text("review.repeats")
-            self._window.say(
-                f"This loop returns. {key} gives {label.title} to its {f'{count} repeats' if count > 1 else 'repeat'} too."
-            )
+            returns = f"{count} repeats" if count > 1 else "repeat"
+            self._window.say(f"This loop returns. {key} gives {label.title} to its {returns} too.")
 
     def accept_offered(self) -> None:
         editor = self._editor
@@ -193,7 +192,7 @@ def install(window: Window) -> None:
             "Suggestions/last",
             analyst.start,
             ("F5",),
-            lambda: window.workspace.sound,
+            lambda: window.workspace.track,
         ),
         Command(
             "review.automatic",

@@ -15,7 +15,7 @@ from ritornello.project.autosave import Saving
 from ritornello.ui import theme
 from ritornello.ui.icons import icon
 from ritornello.ui.jobs import Job
-from ritornello.ui.widgets import ElidedLabel, set_tone, tool_button
+from ritornello.ui.widgets import ElidedLabel, plain_tip, set_tone, tool_button
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -47,7 +47,7 @@ class Foot(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.clock, self.bar = _fixed(92, scale=1.35, bold=True), _fixed(150, tone="muted")
-        self.remark, self.saved = ElidedLabel(tone="warning"), _fixed(104)
+        self.remark, self.saved = ElidedLabel(), _fixed(104)
         self.work = _fixed(190, tone="muted")
         for label in (self.work, self.saved):
             label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -64,6 +64,8 @@ class Foot(QWidget):
         volume.setFixedWidth(64)
         volume.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         volume.valueChanged.connect(lambda value: self._transport.set_mix(volume=(value / 100) ** 2))
+        mute = QAction(icon("volume"), "Mute, or unmute", self)
+        mute.triggered.connect(lambda: volume.setValue(0 if volume.value() else 100))
         layout, action = QHBoxLayout(self), window.commands.action
         layout.setContentsMargins(8, 5, 12, 5)
         layout.setSpacing(3)
@@ -73,7 +75,7 @@ class Foot(QWidget):
         toggles = [
             tool_button(action(name), text=True) for name in ("play.loop", "play.clicks", "play.follow")
         ]
-        for widget in (self.clock, self.bar, *toggles, self.speed, volume):
+        for widget in (self.clock, self.bar, *toggles, self.speed, tool_button(mute), volume):
             layout.addWidget(widget)
         layout.addSpacing(12)
         layout.addWidget(self.remark, 1)
@@ -97,14 +99,16 @@ class Foot(QWidget):
         self._show_work()
 
     def _speed_button(self) -> QToolButton:
-        speed = QToolButton(accessibleName="Speed", toolTip="Speed, at the same pitch", minimumWidth=48)
+        speed = QToolButton(accessibleName="Speed", toolTip="Speed, at the same pitch", minimumWidth=88)
         speed.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         speed.setMenu(QMenu(speed))
         for percent in (50, 60, 75, 90, 100, 110, 125, 150):
             speed.menu().addAction(f"{percent}%", partial(self._transport.set_speed, percent / 100))
         return speed
 
-    def _say(self, text: str) -> None:
+    def _say(self, text: str, tone: str = "") -> None:
+        set_tone(self.remark, tone)
+        self.remark.setToolTip(plain_tip(text))
         self.remark.setText(text)
         self._fade.start()
 
@@ -121,7 +125,7 @@ class Foot(QWidget):
         self.bar.setText(f"{f'bar {bar}' if bar else 'before bar 1'} · {bpm:.0f} bpm")
 
     def _show_transport(self) -> None:
-        self.speed.setText(f"{self._transport.mix.speed:.0%}")
+        self.speed.setText(f"Speed {self._transport.mix.speed:.0%}")
         if self._transport.playing != self._was_playing:
             self._was_playing = self._transport.playing
             self._window.commands.action("play.play").setIcon(icon("pause" if self._was_playing else "play"))

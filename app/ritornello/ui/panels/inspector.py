@@ -31,7 +31,7 @@ class Inspector(QWidget):
         self.note = QPlainTextEdit(
             placeholderText="Note", accessibleName="Note", tabChangesFocus=True, minimumHeight=30
         )
-        self.doubt = QCheckBox("Doubtful", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.doubt = QCheckBox("Doubt", focusPolicy=Qt.FocusPolicy.TabFocus)
         self._tools = QWidget()
         tools = QHBoxLayout(self._tools)
         tools.setContentsMargins(0, 0, 0, 0)
@@ -110,8 +110,8 @@ class Inspector(QWidget):
 
     def _advice_for(self, kind: Selected) -> str:
         return {
-            Selected.NOTHING: "Nothing is selected, so a label's key starts that label at the playhead. Drag to select bars.",
+            Selected.NOTHING: "A label's key starts that label at the playhead. Drag to select bars.",
             Selected.PASSAGE: "Press a label's key to label it.",
             Selected.BLOCKS: "Press a label's key to label them all.",
-            Selected.SUGGESTION: "Accept it, reject it, or press a label's key to accept it under that label.",
+            Selected.SUGGESTION: "Accept it, reject it, or press a label's key to correct it.",
         }[kind]

@@ -31,7 +31,7 @@ class LabelButton(QAbstractButton):
         self.setToolTip(plain_tip(label.title, label.definition, f"Key: {key}" if key else ""))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.setMinimumSize(QSize(100, 21))
+        self.setMinimumSize(QSize(100, 20))
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Enter:
@@ -100,6 +100,6 @@ class LabelPalette(QWidget):
                 entry.clicked.connect(partial(lambda name, *_: commands.run(name), name))
                 entry.pointed.connect(self.definition.setText)
                 grid.addWidget(entry, first_row + place // 2, place % 2)
-            grid.setRowMinimumHeight(grid.rowCount(), 8)
+            grid.setRowMinimumHeight(grid.rowCount(), 5)
         grid.setRowStretch(grid.rowCount(), 1)
         self._scroller.setWidget(page)

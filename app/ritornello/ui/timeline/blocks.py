@@ -17,6 +17,7 @@ from ritornello.ui.timeline.viewport import GUTTER, Viewport
 
 _DETAILED_PX = 14
 """Narrower blocks are plain rectangles, which keeps thousands of them quick."""
+_TALL_TIER_PX = 38
 _MOST_TIERS = 6
 _POINT_PX = 5
 
@@ -78,7 +79,7 @@ class Blocks:
         return [self.segments[index] for index in close if self.tier[index] == tier]
 
     def paint(self, painter: QPainter, view: Viewport, tier_px: float, *, outlined: bool = False) -> None:
-        inset = 3 if tier_px > 30 else 2
+        inset = 3 if tier_px > _TALL_TIER_PX else 2
         points, detailed = self._lane.kind is LaneKind.POINTS, []
         inks = {label: theme.colour(name, 0.3 if outlined else 1.0) for label, name in self._colours.items()}
         seen = list(self._seen(view))
@@ -94,7 +95,7 @@ class Blocks:
                 )
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(theme.font(1.15 if tier_px > 30 else 0.88, bold=not outlined))
+        painter.setFont(theme.font(1.15 if tier_px > _TALL_TIER_PX else 0.88, bold=not outlined))
         for place, (segment, rect) in enumerate(detailed):
             if points:
                 room = (

@@ -42,7 +42,7 @@ class LaneRow(Row):
 
     def __init__(self, stage: Stage, title: str, lane: Lane, *, tier_px: int = 24) -> None:
         super().__init__(stage, title, tier_px + 1)
-        self.tier_px = tier_px
+        self.tier_px = self._least_tier_px = tier_px
         self.hint = ""
         """Shown in the first tier while that is empty."""
         self.show_lane(lane)
@@ -57,6 +57,15 @@ class LaneRow(Row):
         self.suggested = Blocks(scheme, lane, suggestions, self.tiers, colours)
         self.setFixedHeight(self.own.tier_count * self.tier_px + 1)
         self.invalidate()
+
+    @property
+    def least_height(self) -> int:
+        return self.own.tier_count * self._least_tier_px + 1
+
+    def grow(self, factor: float) -> None:
+        """Take more height than is needed, on a large screen."""
+        self.tier_px = round(self._least_tier_px * factor)
+        self.setFixedHeight(self.own.tier_count * self.tier_px + 1)
 
     def tier_at(self, point: QPointF) -> int:
         return min(max(int(point.y() // self.tier_px), 0), self.own.tier_count - 1)

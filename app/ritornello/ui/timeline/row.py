@@ -1,4 +1,4 @@
-"""The base of every row. A row's picture is kept, so the playhead and the selection move at almost no cost."""
+"""The base of every row. Its picture is kept, so the playhead and the selection move at almost no cost."""
 
 from __future__ import annotations
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 from ritornello.model.time import Span
 from ritornello.ui.jobs import Jobs
 from ritornello.ui.timeline.editable_row import EditableRow
+from ritornello.ui.timeline.lane_row import LaneRow
 from ritornello.ui.timeline.overview import Overview
 from ritornello.ui.timeline.row import Row
 from ritornello.ui.timeline.ruler import Ruler
@@ -20,6 +21,8 @@ from ritornello.ui.timeline.waveform import SoundRow
 from ritornello.ui.workspace import Workspace
 
 _NOTCH = 120
+_LANES_SHARE = 0.38
+_MOST_GROWTH = 1.5
 _LOOKING_AROUND_S = 3.0
 """After the person scrolls, following waits this long before it takes the view back."""
 
@@ -70,6 +73,7 @@ class Timeline(QWidget):
     def remove_row(self, row: Row) -> None:
         del self._extra[row]
         self._discard(row)
+        self._share_height()
 
     def cancel_gesture(self) -> bool:
         return any(
@@ -108,6 +112,14 @@ class Timeline(QWidget):
         for row in (*rows, *(row for row in self._extra if row not in rows)):
             self._rows.removeWidget(row)
             self._rows.addWidget(row, int(row is self.sound))
+        self._share_height()
+
+    def _share_height(self) -> None:
+        """By the window's height, not ours, so that a notice never moves a lane from under the mouse."""
+        lanes = [row for row in (*self.lanes.values(), *self._extra) if isinstance(row, LaneRow)]
+        room = _LANES_SHARE * self.window().height() / max(sum(row.least_height for row in lanes), 1)
+        for row in lanes:
+            row.grow(min(max(room, 1.0), _MOST_GROWTH))
 
     def _follow(self) -> None:
         transport = self.stage.transport
@@ -154,6 +166,7 @@ class Timeline(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self.view.set_width(self._stack.width() - GUTTER)
+            self._share_height()
         elif isinstance(event, QWheelEvent) and event.position().x() >= GUTTER:
             self.wheelEvent(event)  # Over the titles, the wheel scrolls the rows instead.
             return True
