@@ -36,6 +36,10 @@ class Model:
     telltale: str = ""
     """How the name of one of its tensors ends, which tells its weights from another model's."""
 
+    @property
+    def published(self) -> bool:
+        return bool(self.site or self.repository)
+
     def address(self, file_name: str) -> str:
         if mirror := os.environ.get("RITORNELLO_MODEL_MIRROR"):
             return f"{mirror.rstrip('/')}/{self.name}/{file_name}"
@@ -63,7 +67,7 @@ CATALOGUE = (
     Model(
         name="voice",
         title="Voice (Whisper tiny)",
-        purpose="Hears when someone sings, for better lead suggestions.",
+        purpose="Hears when someone sings, to suggest the primary lead.",
         licence="Apache-2.0",
         megabytes=151,
         recommended=True,

@@ -46,8 +46,7 @@ class ModelStore:
         model = model_named(name)
         if not self._record(model):
             size = f" ({model.megabytes} MB; licence: {model.licence})" if model.megabytes else ""
-            published = model.site or model.repository
-            command = f"get {model.name}" if published else f"add {model.name} PATH"
+            command = f"get {model.name}" if model.published else f"add {model.name} PATH"
             raise ModelError(f"{model.title} isn't installed{size}. Run: ritornello models {command}")
         return self._home(model)
 
@@ -67,7 +66,7 @@ class ModelStore:
         model = model_named(name)
         if self.has(name):
             return self._home(model)
-        if not (model.site or model.repository):
+        if not model.published:
             names = ", ".join(known.name for known in catalogue.CATALOGUE)
             raise ModelError(
                 f"There is no model called {name!r}. Choose from {names}, or a hub's OWNER/NAME."
@@ -92,7 +91,7 @@ class ModelStore:
                 raise ModelError(f"The download of {model.title} was deleted. {cause}") from error
         return self._home(model)
 
-    def add(self, name: str, source: Path) -> Path:
+    def add(self, name: str, source: Path, *, progress: Progress = no_progress) -> Path:
         """Copy in a file of weights or a model's folder, in place of any model of that name."""
         model = model_named(name)
         if not source.exists():
@@ -108,16 +107,18 @@ class ModelStore:
         with self._assembling(model, "copy") as aside:
             for left_over in aside.iterdir():
                 left_over.unlink()
-            for file_name, path in files.items():
+            for index, (file_name, path) in enumerate(files.items()):
+                progress(index / len(files))
                 shutil.copyfile(path, aside / file_name)
         return self._home(model)
 
-    def remove(self, name: str) -> bool:
+    def remove(self, name: str, *, progress: Progress = no_progress) -> bool:
         """Delete it and any unfinished download. Returns whether there was either."""
         model = model_named(name)
         folders = [each for each in (self._home(model), self._aside(model, "download")) if each.exists()]
         with self._changing(model):
-            for folder in folders:
+            for index, folder in enumerate(folders):
+                progress(index / len(folders))
                 shutil.rmtree(folder)
         return bool(folders)
 

@@ -23,7 +23,7 @@ _GRANULARITY_LOG_ODDS = 2.0
 _TAUGHT_LOG_ODDS = 4.0  # What a person's decision on one bar line is worth where the same music returns.
 _REFUSED = -60.0
 _LEAST_PAUSE = 4 * SECOND  # Shorter silences are part of the music.
-_SLIVER = SECOND // 2
+SLIVER = SECOND // 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +83,7 @@ def _sounding(findings: Findings, gaps: list[Span]) -> Iterator[Span]:
     times = [int(findings.edges[0]), *(time for pause in pauses for time in pause), int(findings.edges[-1])]
     for start, end in zip(times[::2], times[1::2], strict=True):
         for gap in gaps:
-            if min(gap.end, end) - max(gap.start, start) >= _SLIVER:
+            if min(gap.end, end) - max(gap.start, start) >= SLIVER:
                 yield Span(max(gap.start, start), min(gap.end, end))
 
 

@@ -1,0 +1,1 @@
+"""Other ways to find loops, in rows under the person's own."""
