@@ -102,7 +102,7 @@ def chained_paths(
 
 
 class _Front:
-    """The best score of a path that ends at each shift and reference frame, after the query's latest frame."""
+    """The best score of a path that ends at each shift and reference frame, at the query's latest frame."""
 
     def __init__(self, shifts: int, width: int, costs: Costs) -> None:
         self.score = np.full((shifts, width), _NEVER)
@@ -130,7 +130,9 @@ class _Front:
         return (moves + _STAY * (self.moved - self._bend > np.maximum(carried, restart))).astype(np.uint8)
 
 
-def _gains(query: Floats, references: Sequence[Floats], shifts: Sequence[int], costs: Costs) -> Iterator[Floats]:
+def _gains(
+    query: Floats, references: Sequence[Floats], shifts: Sequence[int], costs: Costs
+) -> Iterator[Floats]:
     """For each frame of the query, shifts by reference frames. A barrier of two precedes each reference."""
     size = query.shape[1] * query.shape[2]
     columns = np.zeros((sum(len(reference) + 2 for reference in references), size + 1), np.float32)

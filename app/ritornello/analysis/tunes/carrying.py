@@ -78,7 +78,10 @@ def _joined(sightings: Iterable[_Sighting]) -> list[_Sighting]:
     for sighting in sightings:
         if joined and joined[-1].continued_by(sighting):
             first = joined.pop()
-            whole, seen = Span(first.whole.start, sighting.whole.end), Span(first.seen.start, sighting.seen.end)
+            whole, seen = (
+                Span(first.whole.start, sighting.whole.end),
+                Span(first.seen.start, sighting.seen.end),
+            )
             sighting = replace(first, whole=whole, seen=seen)
         joined.append(sighting)
     return joined

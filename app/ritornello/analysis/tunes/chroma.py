@@ -9,8 +9,10 @@ from __future__ import annotations
 import numpy as np
 
 from ritornello.analysis.tunes.pitches import NOTES, PITCH_FRAMES_A_SECOND, Floats
+from ritornello.model.time import SECOND
 
 FRAMES_A_SECOND = 2
+FRAME = SECOND // FRAMES_A_SECOND
 PITCH_FRAMES_A_FRAME = PITCH_FRAMES_A_SECOND // FRAMES_A_SECOND
 
 _SILENCE = 2e-5

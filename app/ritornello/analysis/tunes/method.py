@@ -31,6 +31,8 @@ class Prediction:
     """Each window's own answer."""
     neighbours: NDArray[np.int64] | None = None
     """For a method that retrieves: which example each window's nearest neighbour came from."""
+    confident: bool | None = None
+    """None for a method that never says."""
 
 
 Predictor = Callable[[Floats], Prediction]
@@ -47,6 +49,10 @@ class Method(ABC):
     @abstractmethod
     def fit(self, examples: Sequence[Example], *, progress: Progress) -> Predictor:
         """Any validation set comes out of `examples`."""
+
+    def is_confident(self, features: Floats, examples: Sequence[Example]) -> bool | None:
+        """With no fitting, which lets the protocol ask again without the true tune."""
+        return None
 
     @property
     def feature_key(self) -> str:

@@ -11,7 +11,8 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-_NOTE = r"""(?:live(?=\s*(?:$|[])(,/-]|at\b|in\b|from\b|on\b|version|\d))|from\s+['"‘“]|feat\.|ft\.|featuring\b
+_NOTE = r"""(?:live(?=\s*(?:$|[])(,/-]|at\b|in\b|from\b|on\b|version|\d))
+    |from\s+['"‘“]|feat\.|ft\.|featuring\b
     |[^][()]*?\b(?:remaster(?:ed)?|instrumental|alternate|alt\.|(?:take|tk)\.?\s*\#?\d+|master\stake|version
     |bonus\strack|mono|stereo|piano\ssolo|solo\spiano|reprise)(?!\w))"""
 _BRACKETED_NOTE = re.compile(rf"\s*[(\[]{_NOTE}[^][()]*[)\]]", re.IGNORECASE | re.VERBOSE)

@@ -11,6 +11,7 @@ NAMES = (
     "methods",
     "models",
     "habits",
+    "tunes",
     "viewing",
     "help",
     "resuming",

@@ -12,7 +12,12 @@ _OVERTONES = (12, 19, 24, 28)
 
 def disguised(pitches: Floats, random: np.random.Generator) -> Floats:
     power = pitches**2 / ((pitches**2).mean() + 1e-14)
-    for disguise, chance in ((_other_instrument, 0.35), (_with_bass, 0.3), (_with_drums, 0.35), (_noisy, 0.3)):
+    for disguise, chance in (
+        (_other_instrument, 0.35),
+        (_with_bass, 0.3),
+        (_with_drums, 0.35),
+        (_noisy, 0.3),
+    ):
         if random.random() < chance:
             power = disguise(power, random)
     return np.sqrt(power * _colour(random, spread_db=4)).astype(np.float32)

@@ -13,9 +13,9 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from ritornello.analysis.training.tunes.disguises import disguised
 from ritornello.analysis.tunes.alignment import Costs, chained_paths, chained_scores
 from ritornello.analysis.tunes.chroma import FRAMES_A_SECOND, PITCH_FRAMES_A_FRAME, chroma_profile, coarser
-from ritornello.analysis.training.tunes.disguises import disguised
 from ritornello.analysis.tunes.network import SHAPES, Tensor, forward, note_cues
 from ritornello.analysis.tunes.pitches import Floats
 from ritornello.errors import ModelError
@@ -56,7 +56,9 @@ def find_lessons(
             continue
         for path in chained_paths(query, reference, Costs(0.15, 7, 0.08), shifts=[int(scores.argmax())]):
             if path.end - path.start >= 16 * FRAMES_A_SECOND:
-                lessons.append(Lesson(tunes[first], first, second, path.start, path.reference_frames, path.shift))
+                lessons.append(
+                    Lesson(tunes[first], first, second, path.start, path.reference_frames, path.shift)
+                )
     return lessons
 
 
@@ -151,7 +153,9 @@ def _example(pitches: Sequence[Floats], lesson: Lesson, random: np.random.Genera
 
 
 def _crop(pitches: Floats, start: int, frames: int, semitones: int, random: np.random.Generator) -> _Crop:
-    rows = np.arange((start - _CONTEXT) * PITCH_FRAMES_A_FRAME, (start + frames + _CONTEXT) * PITCH_FRAMES_A_FRAME)
+    rows = np.arange(
+        (start - _CONTEXT) * PITCH_FRAMES_A_FRAME, (start + frames + _CONTEXT) * PITCH_FRAMES_A_FRAME
+    )
     crop = pitches.take(rows, axis=0, mode="clip").take(np.arange(72) - semitones, axis=1, mode="clip")
     crop = disguised(crop, random)
     return _Crop(note_cues(crop)[2 * _CONTEXT : -2 * _CONTEXT], chroma_profile(crop)[_CONTEXT:-_CONTEXT])

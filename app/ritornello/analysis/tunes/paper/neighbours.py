@@ -73,11 +73,15 @@ class _Index:
         predictions = []
         for count, temperature in settings:
             nearest = order[:, :count]
-            weights = np.exp((np.take_along_axis(similarities, nearest, axis=1) - 1) / temperature, dtype=float)
+            weights = np.exp(
+                (np.take_along_axis(similarities, nearest, axis=1) - 1) / temperature, dtype=float
+            )
             votes = np.zeros((len(vectors), self._tunes.max() + 1), np.float32)
             rows = np.arange(len(vectors))[:, None]
             np.add.at(votes, (rows, self._tunes[nearest]), weights / weights.sum(axis=1, keepdims=True))
-            predictions.append(Prediction(votes.mean(axis=0), votes.argmax(axis=1), self._owners[order[:, 0]]))
+            predictions.append(
+                Prediction(votes.mean(axis=0), votes.argmax(axis=1), self._owners[order[:, 0]])
+            )
         return predictions
 
 

@@ -105,7 +105,10 @@ class _Recipe:
         epochs = self.epochs
         if validation:
             right = [
-                sum((_classified(net, self.inputs(e.features)).window_tunes == e.tune).mean() for e in validation)
+                sum(
+                    (_classified(net, self.inputs(e.features)).window_tunes == e.tune).mean()
+                    for e in validation
+                )
                 for net in self._after_each_epoch(fitting, epochs, part_of(progress, 0, 0.5))
             ]
             epochs = int(np.argmax(right)) + 1
@@ -128,7 +131,9 @@ class _Recipe:
                 hidden = body(inputs[batch])
                 loss = nn.functional.cross_entropy(head(hidden), tunes[batch])
                 if self.contrastive_weight:
-                    loss += self.contrastive_weight * contrastive_loss(hidden, tunes[batch], performances[batch])
+                    loss += self.contrastive_weight * contrastive_loss(
+                        hidden, tunes[batch], performances[batch]
+                    )
                 optimiser.zero_grad()
                 loss.backward()
                 optimiser.step()

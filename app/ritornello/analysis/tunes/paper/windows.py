@@ -32,13 +32,17 @@ class Windowing:
     def spans(self, duration: Ticks) -> list[Span]:
         """Whole windows only, or all of a performance that is shorter than one."""
         length = min(to_ticks(self.length_s), duration)
-        return [Span(start, start + length) for start in range(0, duration - length + 1, to_ticks(self.hop_s))]
+        return [
+            Span(start, start + length) for start in range(0, duration - length + 1, to_ticks(self.hop_s))
+        ]
 
     def cut(self, frames: np.ndarray, frames_a_second: int) -> list[np.ndarray]:
         """The frames of each window, all of one length."""
         length = max(min(round(self.length_s * frames_a_second), len(frames)), 1)
         spans = self.spans(to_ticks(len(frames) / frames_a_second))
-        starts = (min(round(to_seconds(span.start) * frames_a_second), len(frames) - length) for span in spans)
+        starts = (
+            min(round(to_seconds(span.start) * frames_a_second), len(frames) - length) for span in spans
+        )
         return [frames[start : start + length] for start in starts]
 
 
@@ -77,7 +81,9 @@ def band_energies(sound: Sound, *, cache: Cache, progress: Progress) -> Bands:
         semitones = triangular_filters(440 * 2 ** ((np.arange(35, 133) - 69) / 12), rate=RATE, size=_SIZE)
         filters = np.concatenate([mel, semitones], axis=1)
         hop = RATE // FRAMES_A_SECOND
-        bands = spectrogram(sound, lambda m: m**2 @ filters, rate=RATE, size=_SIZE, hop=hop, progress=progress)
+        bands = spectrogram(
+            sound, lambda m: m**2 @ filters, rate=RATE, size=_SIZE, hop=hop, progress=progress
+        )
         return {"mel": bands[:, :64], "semitones": bands[:, 64:]}
 
     return Bands(**cache.arrays((sound.content_hash, "tune-bands", 1), compute))
