@@ -9,7 +9,7 @@ import pytest
 from ritornello.analysis.evaluation import estimates
 from ritornello.analysis.evaluation.corpus import CorpusTrack
 from ritornello.analysis.evaluation.search import chosen_elsewhere, folds_of
-from ritornello.analysis.evaluation.workers import estimate_all
+from ritornello.analysis.parallel import run_each
 from ritornello.model.annotation import Annotation, Lane, Origin, Segment
 from ritornello.model.grid import Grid
 from ritornello.model.scheme import LaneKind
@@ -152,15 +152,15 @@ def test_bad_tracks_are_named_and_the_rest_are_scored_in_parallel(evaluate, refs
         assert fault in outcome.err
 
 
-def dies_on_two(audio, grid):
-    return os._exit(1) if audio.stem == "two" else estimates.Estimates(audio.stem, 0, np.zeros(0), {})
+def dies_on_two(track):
+    return os._exit(1) if track.name == "two" else track.name
 
 
 def test_a_track_that_kills_its_process_costs_only_itself(tmp_path):
     tracks = [CorpusTrack("", name, tmp_path / name, [], None) for name in ("one", "two", "three", "four")]
-    outcomes = {track.name: outcome for track, outcome in estimate_all(dies_on_two, tracks, jobs=2)}
-    assert "its process died" in outcomes.pop("two")
-    assert [outcomes[name].audio_hash for name in ("one", "three", "four")] == ["one", "three", "four"]
+    outcomes = {track.name: outcome for track, outcome in run_each(dies_on_two, tracks, jobs=2)}
+    assert "its process died" in outcomes.pop("two").message
+    assert [outcomes[name] for name in ("one", "three", "four")] == ["one", "three", "four"]
 
 
 def test_an_interrupted_run_carries_on_and_follows_changes(evaluate, refs, audio, monkeypatch):

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 from pathlib import Path
 
 from ritornello.analysis.bars.trackers import TRACKERS, default_tracker
@@ -11,6 +10,7 @@ from ritornello.analysis.embeddings.registry import BASELINE, embedder_named
 from ritornello.analysis.evaluation.bench import evaluate
 from ritornello.analysis.evaluation.corpus import Corpus, Wanted, read_corpus
 from ritornello.analysis.evaluation.methods import SUGGESTIONS, methods_of
+from ritornello.analysis.parallel import default_jobs
 from ritornello.analysis.segmenters.registry import SEGMENTERS
 from ritornello.cli.meter import Meter
 from ritornello.errors import RitornelloError
@@ -19,7 +19,6 @@ from ritornello.project.cache import Cache
 from ritornello.reports.evaluation import evaluation_csv, evaluation_json, evaluation_page, evaluation_text
 
 _NOTES_SHOWN = 8
-_MOST_JOBS_BY_DEFAULT = 8
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -159,4 +158,4 @@ def _corpora(options: argparse.Namespace, meter: Meter) -> list[Corpus]:
 def _default_jobs(embeddings: list[str]) -> int:
     """A network takes a gigabyte in each process, and uses every core or the GPU by itself."""
     light = all(name == BASELINE or isinstance(embedder_named(name), Precomputed) for name in embeddings)
-    return min(os.cpu_count() or 1, _MOST_JOBS_BY_DEFAULT) if light else 1
+    return default_jobs() if light else 1

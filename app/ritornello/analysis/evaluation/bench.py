@@ -5,18 +5,23 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ritornello.analysis.evaluation.corpus import CorpusTrack
-from ritornello.analysis.evaluation.estimates import Estimator
+from ritornello.analysis.evaluation.estimates import Estimates, Estimator
 from ritornello.analysis.evaluation.methods import Method
 from ritornello.analysis.evaluation.scoring import Annotators, Scores, score_track
 from ritornello.analysis.evaluation.search import Indices, chosen_elsewhere, folds_of
-from ritornello.analysis.evaluation.workers import estimate_all
-from ritornello.errors import RitornelloError
+from ritornello.analysis.parallel import Failure, run_each
+from ritornello.errors import FormatError, RitornelloError
+from ritornello.measures.boundaries import extent
+from ritornello.model.time import SECOND, clock_text
 from ritornello.progress import Progress, no_progress
 from ritornello.project.cache import Cache
+
+_OVERHANG = 15 * SECOND  # A reference that is longer by more than this was made for other audio.
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,10 +84,10 @@ def evaluate(
     estimator = Estimator(list(dict.fromkeys(candidates)), tracker, cache)
     scores: dict[CorpusTrack, list[Scores]] = {}
     hashes, failures = {}, []
-    for track, outcome in estimate_all(estimator, tracks, jobs=jobs):
-        if isinstance(outcome, str):
-            failures.append(outcome)
-            on_failure(outcome)
+    for track, outcome in run_each(partial(_estimates, estimator), tracks, jobs=jobs):
+        if isinstance(outcome, Failure):
+            failures.append(outcome.message)
+            on_failure(outcome.message)
         else:
             hashes[track] = outcome.audio_hash
             references = [reference.segments for reference in track.references]
@@ -106,3 +111,12 @@ def evaluate(
         results.append(Result(method, table, chosen_elsewhere(table, fold_of, [t.corpus for t in scored])))
     tracked = any(track.grid is None for track in scored)
     return Evaluation(scored, results, sorted(failures), annotators, fold_of, tracker if tracked else "")
+
+
+def _estimates(estimator: Estimator, track: CorpusTrack) -> Estimates:
+    estimates = estimator(track.audio, track.grid)
+    for reference in track.references:
+        if (end := extent(reference.segments).end) > estimates.duration + _OVERHANG:
+            audio = f"{track.audio} ends at {clock_text(estimates.duration)}"
+            raise FormatError(f"{reference.source}: it runs to {clock_text(end)}, but {audio}.")
+    return estimates
