@@ -19,6 +19,7 @@ from ritornello.model.time import Ticks
 from ritornello.progress import Progress, no_progress
 from ritornello.project import data_sets
 from ritornello.project.audio_files import audio_under, path_from
+from ritornello.project.file_matching import Match
 from ritornello.project.names import folded
 from ritornello.project.project import MANIFEST, Project, Track
 from ritornello.resources import default_scheme
@@ -85,20 +86,20 @@ def read_corpus(
 ) -> Corpus:
     """Outside a project, references are matched by name to audio in `audio_folders`, or beside them."""
     corpus = Corpus(name)
-    matches: dict[str, list[data_sets.Match]] = defaultdict(list)
+    matches: dict[str, list[Match]] = defaultdict(list)
     if is_project := (folder / MANIFEST).exists():
         project = Project.load(folder)
         corpus.notes += project.problems
         people = project.annotators()
         for track in project.tracks:
-            files = [data_sets.Match(project.annotation_path(each, track), track, each) for each in people]
+            files = [Match(project.annotation_path(each, track), track.id, each) for each in people]
             matches[track.id] = [match for match in files if match.path.exists()]
     else:
         project = _stand_in(folder, audio_folders or [folder if folder.is_dir() else folder.parent])
         plan = data_sets.plan(project, [folder])
         corpus.notes += plan.unmatched
         for match in plan.matches:
-            matches[match.track.id].append(match)
+            matches[match.track].append(match)
 
     for index, track in enumerate(project.tracks):
         progress(index / len(project.tracks))
@@ -139,7 +140,7 @@ def _stand_in(folder: Path, audio_folders: Sequence[Path]) -> Project:
 
 
 def _read(
-    matches: Sequence[data_sets.Match], scheme: Scheme, duration: Ticks, corpus: Corpus, *, named: bool
+    matches: Sequence[Match], scheme: Scheme, duration: Ticks, corpus: Corpus, *, named: bool
 ) -> Iterator[_File]:
     for path, _, author in matches:
         try:
