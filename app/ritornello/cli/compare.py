@@ -10,11 +10,12 @@ from ritornello.cli.meter import Meter
 from ritornello.errors import RitornelloError
 from ritornello.measures.agreement import compare
 from ritornello.measures.study import Study, TrackAgreement
-from ritornello.reports.agreement_report import agreement_json, agreement_page, agreement_text, track_figure
+from ritornello.reports.agreement_report import agreement_json, agreement_page, agreement_text
 from ritornello.reports.agreement_tables import scores_sheet
 from ritornello.reports.files import write_report
 from ritornello.reports.pairing import Source, paired
 from ritornello.reports.sources import scheme_for
+from ritornello.reports.timeline import PRINT_WIDTH, track_figure
 from ritornello.reports.wording import counted
 
 _MOST_NAMED = 10
@@ -57,7 +58,9 @@ def run(options: argparse.Namespace) -> int:
     if options.report:
         write_report(options.report, agreement_page(study, scheme, left_out=notes + failures).to_html())
     if options.figure:
-        write_report(options.figure, track_figure(tracks[0], scheme).to_svg())
+        (only,) = tracks
+        figure = track_figure(only.track, only.versions, only.comparisons, scheme, width=PRINT_WIDTH)
+        write_report(options.figure, figure.to_svg())
     reporting.print_results(
         options,
         text=lambda: agreement_text(study, scheme),

@@ -14,10 +14,11 @@ from typing import Any
 from ritornello.cli.meter import Meter
 from ritornello.errors import RitornelloError
 from ritornello.measures.boundaries import Trim
+from ritornello.measures.consensus import is_consensus
 from ritornello.model.scheme import Scheme
 from ritornello.progress import part_of
 from ritornello.reports.files import write_report
-from ritornello.reports.sources import Gathered, gather, is_consensus
+from ritornello.reports.sources import Gathered, gather
 from ritornello.reports.table import Table, printable
 
 _MOST_NOTES = 20

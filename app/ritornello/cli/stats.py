@@ -12,7 +12,7 @@ from ritornello.reports.corpus_report import corpus_json, corpus_page, corpus_sh
 from ritornello.reports.corpus_sheets import corpus_report
 from ritornello.reports.files import write_report
 from ritornello.reports.sources import scheme_for
-from ritornello.reports.timeline import annotations_figure
+from ritornello.reports.timeline import PRINT_WIDTH, track_figure
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
     if options.figure:
         if len({version.track for version in report.versions}) > 1:
             raise RitornelloError("--figure draws one track. Give one file, or use --report.")
-        figure = annotations_figure(report.versions[0].track, report.versions, scheme)
+        figure = track_figure(report.versions[0].track, report.versions, [], scheme, width=PRINT_WIDTH)
         write_report(options.figure, figure.to_svg())
     if options.report:
         write_report(options.report, corpus_page(report, left_out=source.failures).to_html())

@@ -24,7 +24,7 @@ from ritornello.measures.boundaries import (
     hit_score,
     without_outer_silence,
 )
-from ritornello.measures.differences import Difference, find_differences
+from ritornello.measures.differences import Difference, Verdict, weigh
 from ritornello.measures.grouping import Grouping, grouping_scores
 from ritornello.measures.lanes import Shape
 from ritornello.measures.overlay import by_label, crossings, nearest_pairs, overlaps_itself, total_length
@@ -95,8 +95,13 @@ class Comparison:
         return grid if len(grid.downbeats) else self.second.annotation.grid
 
     @cached_property
+    def verdicts(self) -> dict[str, Verdict]:
+        return {pair.name: weigh(pair) for pair in self.pairs}
+
+    @cached_property
     def differences(self) -> list[Difference]:
-        found = [difference for pair in self.pairs for difference in find_differences(pair)]
+        """In order of time."""
+        found = [difference for verdict in self.verdicts.values() for difference in verdict.differences]
         return sorted(found, key=lambda difference: difference.span.start)
 
     def pair(self, lane: str) -> LanePair:

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from itertools import pairwise
+from statistics import median_low
 from typing import NamedTuple
 
 from ritornello.model.annotation import Segment
@@ -72,6 +73,26 @@ def edges(segments: Iterable[Segment]) -> list[Ticks]:
     """Every start and end, once each, in order."""
     times = sorted({time for segment in segments for time in (segment.start, segment.end)})
     return times[:1] + [time for before, time in pairwise(times) if time - before > _ROUNDING]
+
+
+class Vote(NamedTuple):
+    time: Ticks
+    voters: int
+
+
+def boundary_votes(rows: Sequence[Sequence[Segment]]) -> list[Vote]:
+    """The inner boundaries of several versions, gathered where they lie within the loose window."""
+    groups: list[dict[int, Ticks]] = []
+    opened = 0
+    inner = (
+        (time, voter) for voter, row in enumerate(rows) for time in edges(without_outer_silence(row))[1:-1]
+    )
+    for time, voter in sorted(inner):
+        if not groups or time - opened > LOOSE_WINDOW:
+            groups.append({})
+            opened = time
+        groups[-1].setdefault(voter, time)
+    return [Vote(median_low(group.values()), len(group)) for group in groups]
 
 
 def extent(segments: Sequence[Segment]) -> Span:

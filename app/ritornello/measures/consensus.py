@@ -12,13 +12,16 @@ from enum import Enum
 
 from ritornello.measures.agreement import Comparison
 from ritornello.measures.alignment import LanePair
-from ritornello.measures.differences import Difference, Kind, in_one_row, weigh
+from ritornello.measures.differences import Difference, Kind, in_one_row
 from ritornello.measures.lanes import Shape
-from ritornello.measures.overlay import clipped
+from ritornello.measures.overlay import clipped, crossings, in_order
 from ritornello.model import edits
 from ritornello.model.annotation import Annotation, Lane, Origin, Rejection, Segment
 from ritornello.model.scheme import LaneKind
 from ritornello.model.time import Span, Ticks
+
+_CONSENSUS = "consensus"
+_ORIGINALS = "consensus_of"
 
 
 class Side(Enum):
@@ -26,14 +29,36 @@ class Side(Enum):
     SECOND = 1
 
 
+def consensus_name(annotator: str) -> str:
+    """Each person who settles has a consensus of their own, so no two people write one file."""
+    return f"{_CONSENSUS} by {annotator}"
+
+
+def is_consensus(annotator: str) -> bool:
+    return annotator.casefold().partition(" by ")[0] == _CONSENSUS
+
+
 def start_consensus(comparison: Comparison, annotator: str) -> Annotation:
     """What the two agree on, in the first's label numbers. Lanes that only one has are not carried over."""
     lanes = tuple(
-        Lane(pair.name, _lane_kind(pair), tuple(map(_adopted, weigh(pair).agreed)))
+        Lane(pair.name, _lane_kind(pair), tuple(map(_adopted, comparison.verdicts[pair.name].agreed)))
         for pair in comparison.pairs
     )
-    audio_hash = comparison.first.annotation.audio_hash or comparison.second.annotation.audio_hash
-    return Annotation(comparison.duration, lanes, comparison.grid, annotator, audio_hash=audio_hash)
+    first, second = comparison.first, comparison.second
+    return Annotation(
+        comparison.duration,
+        lanes,
+        comparison.grid,
+        annotator,
+        audio_hash=first.annotation.audio_hash or second.annotation.audio_hash,
+        extra={_ORIGINALS: [first.annotator, second.annotator]},
+    )
+
+
+def originals_of(consensus: Annotation) -> list[str]:
+    """Whose versions it was started from. Its label numbers are the first's."""
+    names = consensus.extra.get(_ORIGINALS)
+    return list(map(str, names)) if isinstance(names, list) else []
 
 
 def take(consensus: Annotation, comparison: Comparison, difference: Difference, side: Side) -> Annotation:
@@ -79,19 +104,32 @@ def mark_settled(consensus: Annotation, difference: Difference) -> Annotation:
 def unsettled(consensus: Annotation, comparison: Comparison) -> list[Difference]:
     """The differences at which no side has been taken and nothing has been edited."""
     marks = set(consensus.rejected)
-    start = start_consensus(comparison, "")
+    waiting = [difference for difference in comparison.differences if _mark(difference) not in marks]
+    edited = set()
+    for pair in comparison.pairs:
+        here = [difference for difference in waiting if difference.lane == pair.name]
+        now, at_first = (
+            _contents(row, pair, here)
+            for row in (consensus.segments(pair.name), comparison.verdicts[pair.name].agreed)
+        )
+        edited |= {id(d) for d, one, other in zip(here, now, at_first, strict=True) if one != other}
+    return [difference for difference in waiting if id(difference) not in edited]
 
-    def content(annotation: Annotation, difference: Difference) -> list[tuple[Ticks, Ticks, str]]:
-        pair, (begin, end) = comparison.pair(difference.lane), difference.span
-        span = Span(begin, end + (pair.shape is Shape.POINTS))
-        row = _row(clipped(annotation.segments(pair.name), span), pair, difference)
-        return [(segment.start, segment.end, segment.label) for segment in row]
 
-    return [
-        difference
-        for difference in comparison.differences
-        if _mark(difference) not in marks and content(consensus, difference) == content(start, difference)
-    ]
+def _contents(
+    segments: Sequence[Segment], pair: LanePair, differences: Sequence[Difference]
+) -> list[set[tuple[Ticks, Ticks, str]]]:
+    """What a lane says at each difference, found in one sweep."""
+    widen = pair.shape is Shape.POINTS
+    places = [Segment(d.span.start, d.span.end + widen, str(index)) for index, d in enumerate(differences)]
+    row = in_order(Segment(s.start, s.end + widen, s.label) for s in segments)
+    contents: list[set[tuple[Ticks, Ticks, str]]] = [set() for _ in differences]
+    one_row = in_one_row(pair)
+    for place, segment, shared in crossings(places, row):
+        index = int(place.label)
+        if one_row or segment.label in differences[index].labels:
+            contents[index].add((max(place.start, segment.start), shared, segment.label))
+    return contents
 
 
 def _mark(difference: Difference) -> Rejection:

@@ -56,10 +56,6 @@ class Verdict(NamedTuple):
     differences: list[Difference]
 
 
-def find_differences(pair: LanePair) -> list[Difference]:
-    return weigh(pair).differences
-
-
 def weigh(pair: LanePair) -> Verdict:
     """Divide a dimension into what the two agree on and where they differ."""
     if pair.shape is Shape.POINTS:

@@ -80,7 +80,7 @@ def recognised(
                     what = (
                         f"{segment.label}; {other.annotator} has {theirs.label if theirs else 'none like it'}"
                     )
-                    yield _passage(version, *segment.span, what)
+                    yield _passage(version, *segment.span, what, other.annotator)
 
 
 def confused(
@@ -90,8 +90,8 @@ def confused(
         for found in confusions(comparison.pair(lane)) if lane in comparison.scores else ():
             if (found.first, found.second) == (first, second):
                 what = f"{first or NO_LABEL}; {comparison.second.annotator} has {second or NO_LABEL}"
-                yield _passage(comparison.first, found.start, found.end, what)
+                yield _passage(comparison.first, found.start, found.end, what, comparison.second.annotator)
 
 
-def _passage(version: Version, start: Ticks, end: Ticks, what: str) -> Passage:
-    return Passage(version.track, version.annotator, start, end, what)
+def _passage(version: Version, start: Ticks, end: Ticks, what: str, against: str = "") -> Passage:
+    return Passage(version.track, version.annotator, start, end, what, against)

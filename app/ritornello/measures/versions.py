@@ -33,6 +33,8 @@ class Passage(NamedTuple):
     start: Ticks
     end: Ticks
     what: str
+    against: str = ""
+    """The other annotator, where the figure is about two."""
 
 
 def by_track(versions: Iterable[Version]) -> dict[str, list[Version]]:

@@ -18,17 +18,11 @@ from ritornello.reports.corpus_sheets import confusion_sheets, recognition_sheet
 from ritornello.reports.drawing import Drawing
 from ritornello.reports.page import Page
 from ritornello.reports.table import Table, printable
-from ritornello.reports.timeline import annotations_figure, comparison_figure
+from ritornello.reports.timeline import track_figure
 from ritornello.reports.wording import bars_between, counted, describe, suggested_text
 
 MOST_TIMELINES = 100
 _MOST_PRINTED = 25
-
-
-def track_figure(track: TrackAgreement, scheme: Scheme) -> Drawing:
-    if len(track.comparisons) == 1:
-        return comparison_figure(track.track, track.comparisons[0])
-    return annotations_figure(track.track, track.versions, scheme)
 
 
 def agreement_text(study: Study, scheme: Scheme) -> str:
@@ -36,7 +30,7 @@ def agreement_text(study: Study, scheme: Scheme) -> str:
     if len(study.comparisons) == 1:
         comparison = study.comparisons[0]
         shown += [tables.layers_table(comparison), tables.differences_table(comparison).head(_MOST_PRINTED)]
-        lines = [*comparison.left_out, suggested_text(comparison)]
+        lines = [*comparison.left_out, suggested_text([comparison.first, comparison.second])]
     else:
         shown += [tables.tracks_table(study).head(_MOST_PRINTED)] * (len(study.tracks) > 1)
         shown += [tables.pairs_table(study, scheme)] * (len(study.by_annotators) > 1)
@@ -91,7 +85,7 @@ def agreement_page(study: Study, scheme: Scheme, *, left_out: Sequence[str] = ()
 
 
 def add_track(page: Page, track: TrackAgreement, scheme: Scheme) -> None:
-    page.figures(track_figure(track, scheme))
+    page.figures(track_figure(track.track, track.versions, track.comparisons, scheme))
     page.bullets(dict.fromkeys(note for comparison in track.comparisons for note in comparison.left_out))
     if len(track.comparisons) == 1 and (comparison := track.comparisons[0]).differences:
         with page.folded(counted(len(comparison.differences), "difference")):

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, cycle
 from typing import NamedTuple
 
 from ritornello.measures.agreement import Comparison
 from ritornello.measures.alignment import align
-from ritornello.measures.boundaries import Trim, is_silence
+from ritornello.measures.boundaries import STRICT_WINDOW, Trim, Vote, boundary_votes
 from ritornello.measures.differences import Difference, Kind
 from ritornello.measures.lanes import Shape, filled_lanes, lane_title, shape_of, tidy_segments
 from ritornello.measures.matching import Vocabulary, one_numbering
@@ -18,6 +17,7 @@ from ritornello.measures.versions import Version
 from ritornello.model.annotation import Lane, Segment
 from ritornello.model.scheme import Scheme
 from ritornello.model.time import Span
+from ritornello.reports.colours import form_colours, label_colours
 
 KIND_COLOURS = {
     Kind.MISSING: "#D55E00",
@@ -28,11 +28,7 @@ KIND_COLOURS = {
 }
 KIND_SIGNS = {Kind.MISSING: "−", Kind.EXTRA: "+", Kind.MOVED: "↔", Kind.LABEL: "≠", Kind.SPLIT: "÷"}
 
-_SILENCE_COLOUR = "#D0D4DB"
-_PALETTE = (
-    *("#56B4E9", "#E69F00", "#2FBF91", "#CC79A7", "#E8DC4A", "#B49CF0", "#EE8866", "#BBCC33"),
-    *("#9CC7D9", "#D9C27A", "#AADFD9", "#F7C0CB", "#77AADD", "#C2B59B", "#D5C6F7", "#6FC7C0"),
-)
+_MOST_STRIP_LINES = 5
 
 
 class Box(NamedTuple):
@@ -45,6 +41,7 @@ class Box(NamedTuple):
 class Row(NamedTuple):
     owner: int
     """Which version it shows."""
+    lane: Lane
     boxes: list[Box]
 
 
@@ -57,6 +54,18 @@ class Band:
     rows: list[Row]
     scored: Span | None = None
     differences: list[Difference] = field(default_factory=list)
+    votes: list[Vote] = field(default_factory=list)
+    """For the sections of three versions or more."""
+
+    def unscored(self, within: Span) -> list[Span]:
+        if self.scored is None:
+            return []
+        ends = Span(within.start, self.scored.start), Span(max(self.scored.end, within.start), within.end)
+        return [span for span in ends if span.end - span.start > STRICT_WINDOW]
+
+
+Colouring = Callable[[str, str], str]
+"""From the name of a lane and a label to a colour."""
 
 
 class _Entry(NamedTuple):
@@ -66,24 +75,39 @@ class _Entry(NamedTuple):
     """Labels that take another's colour."""
 
 
-def comparison_bands(comparison: Comparison) -> list[Band]:
+def bands_of(
+    versions: Sequence[Version],
+    comparisons: Sequence[Comparison],
+    scheme: Scheme,
+    *,
+    first_colours: Colouring | None = None,
+) -> list[Band]:
+    """A pair has its differences. `first_colours` is for a first version that is on show already."""
+    if len(comparisons) == 1:
+        return _pair_bands(comparisons[0], first_colours)
+    return _group_bands(versions, scheme, first_colours)
+
+
+def _pair_bands(comparison: Comparison, first_colours: Colouring | None) -> list[Band]:
     scheme, bands = comparison.scheme, []
     for pair in comparison.pairs:
         entries = [_Entry(0, pair.first_lane, {}), _Entry(1, pair.second_lane, pair.names)]
         differences = [difference for difference in comparison.differences if difference.lane == pair.name]
-        bands.append(
-            Band(pair.name, lane_title(pair.name, scheme), _rows(entries, scheme), pair.span, differences)
-        )
+        rows = _rows(entries, scheme, first_colours)
+        bands.append(Band(pair.name, lane_title(pair.name, scheme), rows, pair.span, differences))
+    alone: dict[str, list[_Entry]] = {}
     for owner, version in enumerate((comparison.first, comparison.second)):
         shown = {(pair.second_lane if owner else pair.first_lane).name for pair in comparison.pairs}
         for lane in filled_lanes(version.annotation):
             if lane.name not in shown:
-                rows = _rows([_Entry(owner, lane, {})], scheme)
-                bands.append(Band(lane.name, lane_title(lane.name, scheme), rows))
-    return bands
+                alone.setdefault(lane.name, []).append(_Entry(owner, lane, {}))
+    return bands + [
+        Band(name, lane_title(name, scheme), _rows(entries, scheme, first_colours), Span(0, 0))
+        for name, entries in alone.items()
+    ]
 
 
-def version_bands(versions: Sequence[Version], scheme: Scheme) -> list[Band]:
+def _group_bands(versions: Sequence[Version], scheme: Scheme, first_colours: Colouring | None) -> list[Band]:
     """Any number of versions, with colours matched across all of them."""
     lanes: dict[str, dict[int, Lane]] = {dimension.name: {} for dimension in scheme.dimensions}
     for owner, version in enumerate(versions):
@@ -98,14 +122,26 @@ def version_bands(versions: Sequence[Version], scheme: Scheme) -> list[Band]:
             layers = shape_of(list(owned.values()), scheme) is not Shape.SECTIONS
             numberings = one_numbering(rows, Vocabulary.of(scheme, rows), pair_the_rest=layers)
             entries = [_Entry(*item, names) for item, names in zip(owned.items(), numberings, strict=True)]
-            bands.append(Band(name, lane_title(name, scheme), _rows(entries, scheme)))
+            votes = [] if layers or len(rows) < 3 else boundary_votes(rows)
+            bands.append(
+                Band(name, lane_title(name, scheme), _rows(entries, scheme, first_colours), votes=votes)
+            )
     return bands
 
 
-def _rows(entries: Sequence[_Entry], scheme: Scheme) -> list[Row]:
+def form_band(form: Lane) -> Band:
+    colours = form_colours(form)
+    boxes = [Box(segment, segment.label, segment.label, colours[segment.label]) for segment in form.segments]
+    return Band(form.name, "Form", [Row(0, form, boxes)])
+
+
+def _rows(entries: Sequence[_Entry], scheme: Scheme, first_colours: Colouring | None) -> list[Row]:
     named = [[(s, e.names.get(s.label, s.label)) for s in tidy_segments(e.lane)] for e in entries]
     names = list(dict.fromkeys(name for row in named for _, name in row))
-    colours, levels = _colours(names, scheme), _levels(names, entries)
+    fixed = {}
+    if first_colours and entries[0].owner == 0:
+        fixed = {name: first_colours(entries[0].lane.name, segment.label) for segment, name in named[0]}
+    colours, levels = label_colours(names, scheme, fixed), _levels(names, entries)
 
     def box(segment: Segment, name: str) -> Box:
         label = scheme.labels.get(segment.label)
@@ -113,17 +149,10 @@ def _rows(entries: Sequence[_Entry], scheme: Scheme) -> list[Row]:
         return Box(segment, title, short, colours[name])
 
     return [
-        Row(entry.owner, [box(segment, name) for segment, name in row if levels[name] == level])
+        Row(entry.owner, entry.lane, [box(segment, name) for segment, name in row if levels[name] == level])
         for level in range(max(levels.values(), default=0) + 1)
         for entry, row in zip(entries, named, strict=True)
     ]
-
-
-def _colours(names: Sequence[str], scheme: Scheme) -> dict[str, str]:
-    colours = {name: scheme.labels[name].colour for name in names if name in scheme.labels}
-    colours |= {name: _SILENCE_COLOUR for name in names if is_silence(name)}
-    spare = chain([colour for colour in _PALETTE if colour not in colours.values()], cycle(_PALETTE))
-    return {name: colours.get(name) or next(spare) for name in names}
 
 
 def _levels(names: Sequence[str], entries: Sequence[_Entry]) -> dict[str, int]:
@@ -147,6 +176,7 @@ def strip_levels(differences: Sequence[Difference]) -> list[int]:
     for difference in differences:
         start, end = difference.span
         level = next((index for index, busy in enumerate(ends) if busy <= start), len(ends))
+        level = min(level, _MOST_STRIP_LINES - 1)
         ends[level : level + 1] = [end]
         levels.append(level)
     return levels

@@ -144,8 +144,8 @@ def dimensions_sheet(study: Study, scheme: Scheme) -> Sheet:
         for comparison in (c for track in study.worst_first for c in track.comparisons):
             for d in comparison.differences:
                 if d.lane == lane:
-                    version = comparison.first
-                    yield Passage(version.track, version.annotator, *d.span, describe(comparison, d))
+                    first, against = comparison.first, comparison.second.annotator
+                    yield Passage(first.track, first.annotator, *d.span, describe(comparison, d), against)
 
     return Sheet(agreement_tables.study_dimensions_table(study, scheme), behind)
 

@@ -22,9 +22,6 @@ from ritornello.project.opening import find_project
 from ritornello.project.project import ANNOTATIONS, MANIFEST, Project
 from ritornello.resources import default_scheme
 
-CONSENSUS = "consensus"
-"""The annotator whose versions settle the others' differences."""
-
 _CONTENT_SUFFIX = re.compile(r"\.(segments|beats|blocks|chorus)$", re.IGNORECASE)
 _SALAMI_FILE = re.compile(r"(textfile\d+)(_\w+)?")
 # Folders of annotations often hold notes and tables too.
@@ -52,10 +49,6 @@ def scheme_for(paths: Iterable[Path]) -> Scheme:
     """The scheme of the first project that holds one of the paths."""
     projects = (find_project(path.resolve() if path.is_dir() else path.resolve().parent) for path in paths)
     return next((project.scheme for project in projects if project), default_scheme())
-
-
-def is_consensus(annotator: str) -> bool:
-    return folded(annotator) == CONSENSUS
 
 
 def gather(

@@ -9,6 +9,7 @@ import numpy as np
 from ritornello.measures.agreement import Comparison
 from ritornello.measures.boundaries import Trim
 from ritornello.measures.differences import Difference, Kind
+from ritornello.measures.versions import Version
 from ritornello.model.annotation import Segment
 from ritornello.model.grid import Grid
 from ritornello.model.time import Span, clock_text, to_seconds
@@ -25,11 +26,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def suggested_text(comparison: Comparison) -> str:
-    shares = (
-        f"{v.accepted_share or 0:.0%} of {v.annotator}'s" for v in (comparison.first, comparison.second)
-    )
-    return f"Segments that came from suggestions: {' and '.join(shares)}."
+def suggested_text(versions: Sequence[Version]) -> str:
+    shares = [f"{version.accepted_share or 0:.0%} of {version.annotator}'s" for version in versions]
+    if not any(version.accepted_share for version in versions):
+        return "No segment came from a suggestion."
+    return f"Segments that came from suggestions: {', '.join(shares[:-1])} and {shares[-1]}."
 
 
 def bars_between(grid: Grid, span: Span) -> float | None:

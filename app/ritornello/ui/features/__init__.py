@@ -12,6 +12,7 @@ NAMES = (
     "models",
     "habits",
     "tunes",
+    "comparing",
     "viewing",
     "help",
     "resuming",

@@ -1,0 +1,1 @@
+"""The window for whoever leads a campaign: everyone's progress, and the corpus's measures."""
