@@ -13,6 +13,15 @@ from ritornello.ui.settings import Settings
 from tests.workflows.driver import Person
 
 
+@pytest.fixture(autouse=True)
+def speakers(home, monkeypatch):
+    """ALSA's whole configuration. It starts with no device, so that no test is heard."""
+    (path := home / "alsa.conf").write_text("pcm.!default { type hw card 31 }")
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(path))
+    monkeypatch.setenv("JACK_NO_START_SERVER", "1")
+    return path
+
+
 @pytest.fixture
 def launch(qtbot):
     """Start the program. Analysis is off unless asked for, since it takes a second or two."""

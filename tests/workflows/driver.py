@@ -57,8 +57,10 @@ class Person:
     def drop(self, *paths):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        for kind, point in ((QDragEnterEvent, QPoint(400, 300)), (QDropEvent, QPointF(400, 300))):
-            QApplication.sendEvent(self.window, kind(point, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(
+                self.window, kind(QPointF(400, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+            )
         QApplication.processEvents()
 
     def press(self, *keys):

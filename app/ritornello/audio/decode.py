@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,7 +74,7 @@ def decode_blocks(path: Path, info: AudioInfo) -> Iterator[NDArray[np.int16]]:
     """Frames by channels. A truncated file gives what it has; one with no sound at all is an error."""
     pending: list[NDArray[np.int16]] = []
     waiting = total = 0
-    with _opened(path) as container:
+    with _opened(path) as container, suppress(av.FFmpegError):  # A damaged file gives what it has.
         for samples in _converted(_frames(container, info), info):
             pending.append(samples)
             waiting += len(samples)
@@ -94,19 +94,16 @@ def _frames(container: InputContainer, info: AudioInfo) -> Iterator[av.AudioFram
     """Decoded frames, and a count of silent frames for each damaged packet, so later sound keeps its time."""
     stream = container.streams.audio[0]
     lost = 0
-    try:
-        for packet in container.demux(stream):
-            try:
-                frames = stream.decode(packet)
-            except av.FFmpegError:
-                lost += round((packet.duration or 0) * (packet.time_base or 0) * info.rate)
-                continue
-            if frames and lost:
-                yield min(lost, 60 * info.rate)
-                lost = 0
-            yield from frames
-    except av.FFmpegError:
-        return  # A container cut short: keep what came before.
+    for packet in container.demux(stream):
+        try:
+            frames = stream.decode(packet)
+        except av.FFmpegError:
+            lost += round((packet.duration or 0) * (packet.time_base or 0) * info.rate)
+            continue
+        if frames and lost:
+            yield min(lost, 60 * info.rate)
+            lost = 0
+        yield from frames
 
 
 def _converted(frames: Iterator[av.AudioFrame | int], info: AudioInfo) -> Iterator[NDArray[np.int16]]:

@@ -26,7 +26,7 @@ _STEPS = (
         ("label.",),
     ),
     (
-        "Are two phrases the same? Click in a numbered loop, and press {go.occurrence} to jump to "
+        "Are two phrases the same? While a loop that returns is playing, press {go.occurrence} to jump to "
         "the same bar of its next occurrence.",
         ("go.occurrence",),
     ),

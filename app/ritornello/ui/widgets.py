@@ -93,3 +93,8 @@ class PanelTitle(QWidget):
         layout.setContentsMargins(10, 2, 2, 0)
         layout.addWidget(title, 1)
         layout.addWidget(close)
+        self._parts = title, close
+
+    def collapse(self, collapsed: bool) -> None:
+        for part in self._parts:
+            part.setVisible(not collapsed)

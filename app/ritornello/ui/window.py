@@ -96,6 +96,7 @@ class Window(QMainWindow):
         dock.setObjectName(name)
         dock.setWidget(widget)
         dock.setTitleBarWidget(PanelTitle(dock))
+        dock.visibilityChanged.connect(self._match_panel_titles)
         dock.setFeatures(
             QDockWidget.DockWidgetFeature.DockWidgetMovable | QDockWidget.DockWidgetFeature.DockWidgetClosable
         )
@@ -172,6 +173,13 @@ class Window(QMainWindow):
             workspace.sound_ready,
         ):
             signal.connect(commands.refresh)
+
+    def _match_panel_titles(self) -> None:
+        """A panel that has a tab needs no title as well."""
+        for dock in self.panels.values():
+            tabbed = any(not other.isHidden() for other in self.tabifiedDockWidgets(dock))
+            if isinstance(title := dock.titleBarWidget(), PanelTitle):
+                title.collapse(tabbed)
 
     def _show_error(self, error: RitornelloError) -> None:
         if isinstance(error, RefusedEdit):

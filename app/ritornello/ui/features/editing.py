@@ -233,7 +233,7 @@ def install(window: Window) -> None:
         ),
         Command(
             "edit.edge",
-            "Move the nearer edge to the playhead",
+            "Move an edge to the playhead",
             "Edit/segment",
             editing.edge_to_playhead,
             ("E",),

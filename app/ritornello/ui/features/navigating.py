@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from ritornello.ui.window import Window
 
 _FREE_STEP = {Snap.BAR: SECOND, Snap.BEAT: SECOND // 10}
+_REACHED = 20 * MILLISECOND
+"""A step to a line this near wouldn't be noticed."""
 _JUST_PASSED = SECOND * 6 // 10
 """While playing, stepping back skips a line passed this recently; else one could never get behind it."""
 
@@ -111,8 +113,7 @@ class Navigating:
 
     @staticmethod
     def _beyond(lines: Sequence[Ticks] | np.ndarray, time: Ticks, direction: int) -> Ticks:
-        # Playback rounds to whole frames, so a line within a millisecond counts as reached.
-        index = int(np.searchsorted(lines, time + direction * MILLISECOND)) - (direction < 0)
+        index = int(np.searchsorted(lines, time + direction * _REACHED)) - (direction < 0)
         return int(lines[min(max(index, 0), len(lines) - 1)])
 
 
@@ -146,15 +147,13 @@ def install(window: Window) -> None:
         ),
         command("start", "Start of the track", lambda: transport.seek(0), "Home"),
         command("end", "End of the track", lambda: transport.seek(window.editor.annotation.duration), "End"),
-        command("occurrence", "Same bar in the loop's next occurrence", go.next_occurrence, "J", "Play/go"),
+        command("occurrence", "Same bar, next occurrence", go.next_occurrence, "J", "Play/go"),
         command("flaw", "Next gap or broken rule", go.next_flaw, "G", "Play/go"),
         command(
             "extend-right", "Select one bar further", partial(go.extend, 1), "Shift+Right", "Edit/select"
         ),
         command("extend-left", "Select one bar back", partial(go.extend, -1), "Shift+Left", "Edit/select"),
-        command(
-            "down", "Select at the playhead, a lane down", partial(go.select_here, 1), "Down", "Edit/select"
-        ),
-        command("up", "Select at the playhead, a lane up", partial(go.select_here, -1), "Up", "Edit/select"),
+        command("down", "Select here, a lane down", partial(go.select_here, 1), "Down", "Edit/select"),
+        command("up", "Select here, a lane up", partial(go.select_here, -1), "Up", "Edit/select"),
     )
     window.set_foot(Foot(window))

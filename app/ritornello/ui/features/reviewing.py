@@ -156,7 +156,7 @@ def install(window: Window) -> None:
         ),
         Command(
             "review.repeats",
-            "Give the last label to the loop's repeats",
+            "Same label for the repeats",
             "Suggestions/answer",
             reviewing.accept_offered,
             ("Shift+J",),

@@ -72,7 +72,7 @@ def install(window: Window) -> None:
         Command(
             "view.zoom-out", "Zoom out", "View/zoom", partial(zoom, 1 / 1.6), (keys.ZoomOut,), repeats=True
         ),
-        Command("view.selection", "Zoom to the selection, or back out", "View/zoom", show_selection, ("Z",)),
+        Command("view.selection", "Zoom to selection, or out", "View/zoom", show_selection, ("Z",)),
         Command("view.all", "Show the whole track", "View/zoom", show_all, ("Ctrl+0", "Shift+Z")),
         Command("view.later", "Scroll later", "View/zoom", partial(scroll, 0.8), ("PgDown",), repeats=True),
         Command(

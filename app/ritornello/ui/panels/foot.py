@@ -115,7 +115,7 @@ class Foot(QWidget):
     def _show_position(self) -> None:
         time, grid = self._transport.position, self._window.editor.annotation.grid
         self.clock.setText(clock_text(time))
-        bar = grid.bar_at(time)
+        bar = grid.bar_at(time + SECOND // 50)
         if len(grid) < 2:
             self.bar.setText("free time")
             return

@@ -42,7 +42,7 @@ def paint_sheet(painter: QPainter, page: QRectF, lines: list[Line], colours: the
     rows = -(-len(lines) // _COLUMNS) + 1  # The spare row lets a heading move on to the next column.
     width, height = page.width() / _COLUMNS, page.height() / rows
     font, place = QFont(theme.font()), 0
-    font.setPixelSize(round(min(height * 0.68, width / 26)))
+    font.setPixelSize(round(min(height * 0.68, width / 27)))
     for key, title in lines:
         if not title and place % rows == 0:
             continue
@@ -53,7 +53,7 @@ def paint_sheet(painter: QPainter, page: QRectF, lines: list[Line], colours: the
         painter.setPen(theme.colour(colours.text if key else colours.accent))
         painter.drawText(cell, LEFT_CENTRED, key or title)
         if key:
-            cell.adjust(max(width * 0.3, painter.fontMetrics().horizontalAdvance(f"{key} ")), 0, -6, 0)
+            cell.adjust(max(width * 0.33, painter.fontMetrics().horizontalAdvance(f"{key} ")), 0, -6, 0)
             font.setBold(False)
             painter.setFont(font)
             elided = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, int(cell.width()))
