@@ -182,14 +182,17 @@ def _references(
 def _by_person(files: Sequence[_File]) -> dict[str, list[_File]]:
     """Levels and copies in other formats are one person's, or the best of several would flatter.
 
-    A file that names nobody is its folder's, unless another in that folder does name someone.
+    A file that names nobody is its folder's, unless another in that folder does name someone. A folder
+    inside another that holds the track's files, like SALAMI's `parsed`, is part of that one.
     """
     people = defaultdict(list)
     labelled = [file for file in files if filled_lanes(file.annotation)]
     named = {file.path.parent for file in labelled if file.annotator}
+    folders = {file.path.parent for file in labelled}
     for file in labelled:
         if file.annotator or file.path.parent not in named:
-            people[file.annotator or file.path.parent.name].append(file)
+            outermost = next(folder for folder in reversed(file.path.parents) if folder in folders)
+            people[file.annotator or outermost.name].append(file)
     return people
 
 
