@@ -100,6 +100,6 @@ def test_a_project_goes_out_by_annotator_and_lane(study, cli, tmp_path):
     assert cli("convert", "study", "all", "--to", "textgrid", "--lanes", "loop").out == "Wrote 2 files.\n"
     assert labels(read(tmp_path / "all/Zoë/x.TextGrid").annotation) == {"loop": labels(example())["loop"]}
     cli("convert", "study", "cuts", "--to", "excerpts", "--annotator", "SET")
-    assert [path.name for path in (tmp_path / "cuts").rglob("*")] == ["y 01 loop CSLoop1.wav"]
+    assert [path.name for path in (tmp_path / "cuts").rglob("*.wav")] == ["y 01 loop CSLoop1.wav"]
     status, _, err = cli("convert", "set/y.lab", "study/annotations/Zoë/x.jams")
     assert status == 1 and "a project's own annotations" in err

@@ -94,7 +94,7 @@ def test_one_short_western_label(reading, label, encoding):
 def test_another_code_page_is_named_as_the_doubt_and_can_be_given(reading):
     content = "0\t1\tx\n1\t2\tПрипев\n".encode("cp1251")
     (problem,) = reading(content).problems
-    assert problem.line == 2 and "Windows-1252" in problem.message and "--encoding" in problem.message
+    assert problem.line == 2 and "Windows-1252" in problem.message and "Ïðèïåâ" in problem.message
     assert labels(reading(content, encoding="cp1251").annotation)["section"][1][2] == "Припев"
 
 
@@ -282,7 +282,8 @@ def test_elan_dependent_tiers_take_their_parents_times(reading):
     tier = """<TIER TIER_ID="mood"><REF_ANNOTATION ANNOTATION_ID="3" ANNOTATION_REF="2">
     <ANNOTATION_VALUE>calm</ANNOTATION_VALUE></REF_ANNOTATION>
     <REF_ANNOTATION ANNOTATION_ID="4" ANNOTATION_REF="4"/>
-    <ALIGNABLE_ANNOTATION ANNOTATION_ID="5" TIME_SLOT_REF1="c" TIME_SLOT_REF2="loose"/></TIER></ANNOTATION_D"""
+    <ALIGNABLE_ANNOTATION ANNOTATION_ID="5" TIME_SLOT_REF1="c" TIME_SLOT_REF2="loose"/>
+    </TIER></ANNOTATION_D"""
     result = reading(EAF.replace("</ANNOTATION_D", tier))
     assert labels(result.annotation) == TWO | {"mood": [(10.5, 62.5, "calm")]}
     assert [problem.line for problem in result.problems] == [11, 12]

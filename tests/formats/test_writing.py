@@ -137,3 +137,10 @@ def test_praat_opens_our_file_and_we_read_what_it_saves(tmp_path):
     (tmp_path / "resave.praat").write_text(script)
     subprocess.run(["praat", "--no-pref-files", "--run", tmp_path / "resave.praat"], check=True)
     assert [labels(read(tmp_path / name).annotation) for name in ("long", "short")] == [labels(example())] * 2
+
+
+def test_a_record_with_an_unquoted_comma_is_refused_by_line(tmp_path):
+    path = tmp_path / "index.csv"
+    path.write_text("file,tune,performer\na.flac,Solar,Ann\nb.flac,I Loves You, Porgy,Bo\n")
+    with pytest.raises(FormatError, match="line 3 has more cells than the header"):
+        read_records(path, required=["file", "tune"], optional=["performer"])

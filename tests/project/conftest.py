@@ -1,11 +1,8 @@
-import errno
-import os
-
 import pytest
 
 from ritornello.project import autosave
 from ritornello.project.opening import open_paths
-from tests.project.studio import record
+from tests.project.studio import fillable_disk, record
 
 
 @pytest.fixture
@@ -37,15 +34,4 @@ def open_saver(project, track, monkeypatch):
 
 @pytest.fixture
 def full_disk(monkeypatch):
-    """While `full` is set, every write fails at the sync, as it does on disks that allocate late."""
-
-    class Disk:
-        full = False
-
-    def fsync(descriptor, sync=os.fsync):
-        if Disk.full:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        sync(descriptor)
-
-    monkeypatch.setattr(os, "fsync", fsync)
-    return Disk
+    return fillable_disk(monkeypatch)

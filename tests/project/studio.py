@@ -1,5 +1,7 @@
 """Small audio files and edits for the tests of projects."""
 
+import errno
+import os
 import time
 
 import numpy as np
@@ -36,3 +38,18 @@ def eventually(condition):
     while not condition():
         assert time.monotonic() < deadline, "It never happened."
         time.sleep(0.005)
+
+
+def fillable_disk(monkeypatch):
+    """While `full` is set, every write fails at the sync, as it does on disks that allocate late."""
+
+    class Disk:
+        full = False
+
+    def fsync(descriptor, sync=os.fsync):
+        if Disk.full:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        sync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    return Disk

@@ -83,11 +83,11 @@ def test_edits_to_something_read_only_go_elsewhere_and_are_offered_after_a_resta
     edit(saver, "CSLoop1")
     {"file": saver.path, "folder": saver.path.parent, "project": project.folder}[locked].chmod(0o555)
     edit(saver, "CSLoop2")
-    saver.save_copy(tmp_path / "rescued.jams")
+    saver.hand_over(rescued := project.copy_to(tmp_path / "rescued"))
     state = saver.close()
     assert state.kind is Saving.FAILED and "read-only" in state.reason
     assert labels(project.read("Ada", track)) == ["CSLoop1"]
-    assert state.copy.read_bytes() == (tmp_path / "rescued.jams").read_bytes()
+    assert state.copy.read_bytes() == rescued.annotation_path("Ada", track).read_bytes()
     again = open_saver()
     assert labels(again.read(again.loaded.offer)) == ["CSLoop2"]
     assert open_saver().loaded.offer is None
@@ -240,8 +240,6 @@ def test_a_newer_file_is_never_rewritten(open_saver):
         edit(saver, "CSLoop2")
         with pytest.raises((FormatError, ProjectError), match="newer Ritornello"):
             saver.keep_mine()
-        with pytest.raises(ProjectError, match="another name"):
-            saver.save_copy(saver.path)
         assert saver.close().kind in (Saving.CONFLICT, Saving.READ_ONLY)
     assert already_open.path.read_text() == newer
 

@@ -9,7 +9,7 @@ from ritornello.model.annotation import Annotation
 from ritornello.model.time import MILLISECOND, SECOND
 from ritornello.project.adding import add_audio
 from ritornello.project.cache import Cache
-from ritornello.project.copies import fitted, is_other_copy, note_decoded, other_copy
+from ritornello.project.copies import Parts, fitted, is_other_copy, note_decoded, other_copy, shifted
 from ritornello.project.opening import open_paths
 from ritornello.project.project import MANIFEST, Project
 from ritornello.project.relinking import find_moved_audio, relink
@@ -88,9 +88,9 @@ def test_another_copy_is_noticed_and_its_offset_measured(annotated, music, tmp_p
     found = other_copy(project, annotation, sound)
     assert found.measured
     assert abs(found.offset - offset_ms * MILLISECOND) <= 3 * MILLISECOND
-    shifted = fitted(annotation, sound, found.offset)
-    assert shifted.segments("loop")[0].start == 10 * SECOND + found.offset
-    assert not is_other_copy(shifted, sound)
+    moved = fitted(shifted(annotation, Parts.of(annotation), found.offset, sound.duration), sound)
+    assert moved.segments("loop")[0].start == 10 * SECOND + found.offset
+    assert not is_other_copy(moved, sound)
 
 
 @pytest.mark.parametrize("seconds", [0.01, 15])

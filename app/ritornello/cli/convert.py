@@ -20,15 +20,15 @@ from ritornello.project.exporting import (
     EXCERPTS,
     Choice,
     Exported,
-    Taken,
     export_project,
     export_track,
     has_anything,
 )
-from ritornello.project.names import folded
+from ritornello.project.names import Taken, folded
 from ritornello.project.opening import find_project
 from ritornello.project.project import MANIFEST, Project
 from ritornello.resources import default_scheme
+from ritornello.words import counted
 
 _MOST_LISTED = 200
 
@@ -70,16 +70,12 @@ def run(options: argparse.Namespace) -> int:
     if not exported.files and not exported.failures:
         raise FormatError(f"{source}: it holds nothing to write in that format.")
     if exported.files != [options.target]:
-        print(f"Wrote {_counted(len(exported.files), 'file')}.")
+        print(f"Wrote {counted(len(exported.files), 'file')}.")
     return 1 if exported.failures else 0
 
 
 def _is_folder(path: Path | None) -> bool:
     return path is not None and path.is_dir()
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _list(messages: Iterable[str]) -> None:
@@ -145,7 +141,7 @@ def _mapped(options: argparse.Namespace, path: Path, annotation: Annotation, sch
         result = label_mapping.mapped(annotation, scheme, lane, {**guessed, **stated})
         annotation = result.annotation
         if result.blocked:
-            _list([f"{path}: no room for {_counted(result.blocked, 'label')} mapped from {lane.name!r}."])
+            _list([f"{path}: no room for {counted(result.blocked, 'label')} mapped from {lane.name!r}."])
     return annotation
 
 
@@ -173,7 +169,6 @@ def _from_file(options: argparse.Namespace, meter: Meter) -> Exported:
         raise FormatError(f"{source}: it has no lane {absent[0]!r}, only {', '.join(present) or 'none'}.")
     if choice.lanes and not has_anything(annotation, choice):
         return Exported()
-    target.parent.mkdir(parents=True, exist_ok=True)
     return export_track(annotation, target, choice, audio=audio, progress=meter)
 
 
@@ -196,7 +191,6 @@ def _from_folder(options: argparse.Namespace, meter: Meter) -> Exported:
         try:
             annotation = _read(options, path, default_scheme(), None)
             if has_anything(annotation, choice) and taken.claim(str(output)) == str(output):
-                output.parent.mkdir(parents=True, exist_ok=True)
                 exported.add(export_track(annotation, output, choice))
             else:
                 meter.say(
@@ -241,5 +235,5 @@ def _import(options: argparse.Namespace, meter: Meter) -> int:
         _list(messages)
     if not outcome.tracks:
         raise ProjectError(f"{options.source}: nothing was imported into {options.target}.")
-    print(f"Imported {_counted(len(outcome.tracks), 'track')} as {', '.join(sorted(outcome.annotators))}.")
+    print(f"Imported {counted(len(outcome.tracks), 'track')} as {', '.join(sorted(outcome.annotators))}.")
     return 1 if outcome.failures else 0

@@ -38,15 +38,15 @@ class Format:
     def module(self) -> ModuleType:
         return importlib.import_module(f"ritornello.formats.{self.module_name}")
 
-    def losses(self, annotation: Annotation) -> list[str]:
-        """What this annotation has and the format has no place for, in words."""
+    def losses(self, annotation: Annotation, *, split: bool = False) -> list[str]:
+        """What this annotation has and the format has no place for, in words. `split` is a file a lane."""
         lanes = [lane for lane in annotation.lanes if lane.segments]
         segments = (
             [segment for lane in lanes for segment in lane.segments] if Holds.LABELS in self.holds else []
         )
         present = (
             (Holds.LABELS, "all labels", lanes),
-            (Holds.LANE_NAMES, "the lanes' names", segments and len(lanes) > 1),
+            (Holds.LANE_NAMES, "the lanes' names", segments and len(lanes) > 1 and not split),
             (Holds.DETAILS, "notes", any(segment.note for segment in segments)),
             (Holds.DETAILS, "marks of doubt", any(segment.doubt for segment in segments)),
             (Holds.DETAILS, "origins", any(segment.origin is not Origin.IMPORTED for segment in segments)),
@@ -80,7 +80,7 @@ FORMATS = (
     Format("chorus", "RWC CHORUS", "chorus"),
     Format("beats", "Beats", "beats", ".beats", Holds.GRID),
     Format("sv-csv", "Sonic Visualiser CSV", "sv_csv"),
-    Format("lab", "MIREX .lab", "lab", ".lab", changes=_ONE_LINE),
+    Format("lab", "MIREX labels", "lab", ".lab", changes=_ONE_LINE),
     Format("audacity", "Audacity labels", "audacity", ".txt", changes=_ONE_LINE),
     Format("bare-csv", "CSV with no header", "bare_csv"),
     Format("salami", "SALAMI", "salami"),

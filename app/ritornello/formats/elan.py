@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ritornello.formats import markup
-from ritornello.formats.assembly import Layer, assemble, unused_name
+from ritornello.formats.assembly import UNNAMED_LANE, Layer, assemble, unused_name
 from ritornello.formats.markup import Element
 from ritornello.formats.problems import BadRow
 from ritornello.formats.source import Source
@@ -79,7 +79,7 @@ def write(annotation: Annotation, media: Media) -> bytes:
         kind = "audio/x-wav" if media.path.suffix.lower() == ".wav" else mimetypes.guess_type(media.path)[0]
         document.add_linked_file(media.path.absolute().as_uri(), mimetype=kind or "audio/*")
     for lane in annotation.lanes:
-        for name, row in tiers(xml_text(lane.name), _in_milliseconds(lane)).items():
+        for name, row in tiers(xml_text(lane.name or UNNAMED_LANE), _in_milliseconds(lane)).items():
             name = unused_name(name, document.tiers)
             document.add_tier(name, ann=person or None)
             for segment in row:

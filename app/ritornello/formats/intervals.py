@@ -35,7 +35,8 @@ def second_is_end(table: Table) -> bool:
         return False
     as_end = sum(abs(earlier[1] - later[0]) < 0.002 for earlier, later in pairwise(rows))
     as_length = sum(abs(sum(earlier) - later[0]) < 0.002 for earlier, later in pairwise(rows))
-    return as_end >= as_length
+    by_chance = 2 * as_length < len(rows) - 1 or all(start == second for start, second in rows)
+    return as_end >= as_length or by_chance
 
 
 def read_rows(source: Source, lines: Iterable[Line], *, has_points: bool = True) -> list[Annotation]:

@@ -43,7 +43,7 @@ class Source:
             self.remark(
                 text.count("\n", 0, match.start()) + 1,
                 f"the file doesn't name its encoding, so it was read as Windows-1252. If "
-                f"{quoted(before + match[0])} looks wrong, name its code page (--encoding)",
+                f"{quoted(before + match[0])} looks wrong, name its encoding",
             )
         return text
 

@@ -73,8 +73,13 @@ def read_records(path: Path, *, required: Sequence[str], optional: Sequence[str]
             raise FormatError(f"it needs a header row with these columns: {', '.join(missing)}.")
         table, header = found
         columns = {name: names.index(key) if key in names else None for key, name in wanted.items()}
+        lines = [line for line in table.lines() if line.number > header.number and line.cells != header.cells]
+        if long := next((line for line in lines if len(line.cells) > len(header.cells)), None):
+            raise FormatError(
+                f"line {long.number} has more cells than the header. Put quotes round a value that holds "
+                f"{table.separator!r}, or give the last column a name."
+            )
         return [
             Record(line.number, {name: plain_cell(line.cell(index)) for name, index in columns.items()})
-            for line in table.lines()
-            if line.number > header.number and line.cells != header.cells
+            for line in lines
         ]

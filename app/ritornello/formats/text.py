@@ -7,6 +7,24 @@ from ritornello.errors import FormatError
 # A few labels are too little to tell code pages apart, and offering more makes short Western files go wrong.
 _DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
+CODE_PAGES = {
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp949": "Korean",
+    "mac_roman": "Western, from a Mac",
+    "cp850": "Western, from DOS",
+}
+"""For a person to choose from."""
+
 
 class UnknownEncoding(FormatError):
     """The bytes don't say which characters they stand for, so the person must."""
@@ -29,7 +47,7 @@ def decode(content: bytes, encoding: str | None = None) -> Text:
         characters = content.decode(name)
     except UnicodeError as error:
         raise UnknownEncoding(
-            f"its text isn't in the encoding {name}. Save it as UTF-8, or name its encoding (--encoding)."
+            f"its text isn't in the encoding {name}. Save it as UTF-8, or name its encoding."
         ) from error
     except LookupError as error:
         raise UnknownEncoding(f"there is no text encoding called {name!r}.") from error

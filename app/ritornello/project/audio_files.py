@@ -53,18 +53,25 @@ def path_from(folder: Path, path: Path) -> str:
     return os.path.relpath(path, folder).replace(os.sep, "/")
 
 
-def remember_place(content_hash: str, path: Path) -> None:
-    """Kept out of the manifest, since each person in a study has the audio somewhere else."""
-    note = user_folder("data") / "audio-places" / content_hash
+def _note(content_hash: str, overruling: bool) -> Path:
+    return user_folder("data") / ("audio-choices" if overruling else "audio-places") / content_hash
+
+
+def remember_place(content_hash: str, path: Path, *, overruling: bool = False) -> None:
+    """Kept out of the manifest, since each person in a study has the audio somewhere else.
+
+    An `overruling` place is played even while the file that the manifest lists is there.
+    """
+    note = _note(content_hash, overruling)
     with suppress(OSError):
         note.parent.mkdir(parents=True, exist_ok=True)
         with written_aside(note, durable=False) as aside:
             aside.write_bytes(os.fsencode(path))
 
 
-def remembered_place(content_hash: str) -> Path | None:
+def remembered_place(content_hash: str, *, overruling: bool = False) -> Path | None:
     with suppress(OSError):
-        path = Path(os.fsdecode((user_folder("data") / "audio-places" / content_hash).read_bytes()))
+        path = Path(os.fsdecode(_note(content_hash, overruling).read_bytes()))
         if path.is_file():
             return path
     return None

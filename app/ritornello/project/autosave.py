@@ -18,7 +18,7 @@ from ritornello.model.annotation import Annotation
 from ritornello.project import disk
 from ritornello.project.project import Project, Track
 from ritornello.project.store import ChangedOutside, Store
-from ritornello.project.versions import Version
+from ritornello.project.versions import Version, carry_unsaved
 
 PAUSE_S = 0.2
 """Between writes, so that a drag or a burst of taps is saved a few times and not hundreds."""
@@ -57,7 +57,7 @@ class Autosaver:
         *,
         on_state: Callable[[SaveState], None] | None = None,
     ) -> None:
-        self._store = Store(project, annotator, track)
+        self._project, self._store = project, Store(project, annotator, track)
         self.path = self._store.path
         self._checked = self._glimpsed = disk.stamp(self.path)
         self.loaded = self._store.load()
@@ -145,13 +145,14 @@ class Autosaver:
         self.save(annotation)
         return annotation
 
-    def save_copy(self, path: Path) -> None:
-        """Write the latest annotation to another place, now."""
-        if path.resolve() == self.path.resolve():
-            raise ProjectError(f"{path}: a copy needs another name or folder.")
-        with self._plain_errors(path):
-            disk.require_writable(path.parent, path)
-            write_atomically(path, to_bytes(self._latest))
+    def hand_over(self, copy: Project) -> None:
+        """Put the latest annotation, and other tracks' unsaved edits, into a copy of the project."""
+        path = copy.folder / self.path.relative_to(self._project.folder)
+        with self._disk_lock, self._plain_errors(path):
+            if self._latest is not self.loaded.annotation and not self.loaded.read_only:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                write_atomically(path, to_bytes(self._latest))
+            carry_unsaved(self._project, copy, but=self._store.unsaved_copy)
 
     @staticmethod
     @contextmanager

@@ -4,10 +4,13 @@ The first time a copy is opened, an outline of its opening's onsets (6 kB) is ke
 audio's hash. So the offset can be measured when that copy is long gone, or was only ever a colleague's.
 """
 
+from __future__ import annotations
+
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,12 +73,32 @@ def other_copy(project: Project, annotation: Annotation, sound: Sound) -> OtherC
     return OtherCopy(sound.duration - annotation.duration, measured=False)
 
 
-def fitted(annotation: Annotation, sound: Sound, offset: Ticks = 0) -> Annotation:
-    """The annotation as one of this very audio. Only a shift cuts anything: without one, no label moves."""
-    if offset:
-        annotation = shift_all(annotation, offset, duration=sound.duration)
+def fitted(annotation: Annotation, sound: Sound) -> Annotation:
+    """The annotation as one of this very audio. No label moves, and none is cut."""
     duration = max([sound.duration, *(lane.end for lane in annotation.lanes)])
     return replace(annotation, duration=duration, audio_hash=sound.content_hash)
+
+
+class Parts(NamedTuple):
+    """Of an annotation."""
+
+    lanes: frozenset[str]
+    grid: bool
+
+    @classmethod
+    def of(cls, annotation: Annotation, *, grid: bool = True) -> Parts:
+        return cls(frozenset(lane.name for lane in annotation.lanes), grid)
+
+
+def shifted(annotation: Annotation, parts: Parts, offset: Ticks, duration: Ticks) -> Annotation:
+    """Move these parts. What then falls outside the audio's `duration` is cut."""
+    if not offset:
+        return annotation
+    moved = shift_all(annotation, offset, duration=duration)
+    pairs = zip(annotation.lanes, moved.lanes, strict=True)
+    lanes = tuple(new if old.name in parts.lanes else old for old, new in pairs)
+    duration = max([duration, *(lane.end for lane in lanes)])
+    return replace(moved if parts.grid else annotation, lanes=lanes, duration=duration)
 
 
 def _outline_path(project: Project, content_hash: str) -> Path | None:

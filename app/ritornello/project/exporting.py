@@ -9,16 +9,16 @@ from pathlib import Path
 
 from ritornello.errors import AudioError, FormatError, ProjectError, RitornelloError
 from ritornello.formats import catalogue, registry
-from ritornello.formats.assembly import unused_name
 from ritornello.formats.catalogue import Format, Holds
 from ritornello.formats.jams import NewerFormat, read_summary
+from ritornello.formats.source import naming
 from ritornello.formats.writing import BEATS_LANE, Media, beats_lane
 from ritornello.model.annotation import Annotation
 from ritornello.progress import Progress, no_progress, part_of
 from ritornello.project.audio_files import AUDIO_SUFFIXES
 from ritornello.project.cache import Cache
 from ritornello.project.excerpts import write_excerpts
-from ritornello.project.names import folded, safe_stem
+from ritornello.project.names import Taken, safe_stem
 from ritornello.project.project import ANNOTATIONS, MANIFEST, Project
 from ritornello.resources import default_scheme
 
@@ -68,7 +68,9 @@ def has_anything(annotation: Annotation, choice: Choice) -> bool:
         return any(segment.length for segment in segments)
     if Holds.LABELS not in catalogue.named(choice.format).holds:
         return len(annotation.grid) > 0
-    return bool(segments) or (len(annotation.grid) > 0 and BEATS_LANE in (choice.lanes or [BEATS_LANE]))
+    return bool(segments) or (
+        len(annotation.grid) > 0 and (choice.lanes is None or BEATS_LANE in choice.lanes)
+    )
 
 
 def export_track(
@@ -91,6 +93,8 @@ def export_track(
     exported, media = Exported(), _media(audio, known)
     for path, part in _parts(annotation, target, split=choice.split and Holds.LABELS in known.holds):
         _guard(path)
+        with naming(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
         exported.add(Exported([path], registry.write(part, path, format=known.name, media=media)))
     return exported
 
@@ -113,21 +117,6 @@ def _parts(annotation: Annotation, path: Path, *, split: bool) -> Iterator[tuple
     for lane in lanes:
         name = taken.claim(safe_stem(lane.name[:20]))
         yield path.with_name(f"{path.stem}.{name}{path.suffix}"), replace(annotation, lanes=(lane,))
-
-
-class Taken:
-    """Names in one folder, kept distinct even where the disk ignores case."""
-
-    def __init__(self) -> None:
-        self._folded: set[str] = set()
-
-    def __contains__(self, name: object) -> bool:
-        return folded(str(name)) in self._folded
-
-    def claim(self, name: str) -> str:
-        name = unused_name(name, self)
-        self._folded.add(folded(name))
-        return name
 
 
 def _guard(path: Path) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,8 +36,10 @@ class Plan:
 def match_files(files: Iterable[Path], audio: Mapping[str, Path]) -> Plan:
     """`audio` gives each track's file by the track's name. Nothing is read from disk."""
     names: dict[Words, list[str]] = defaultdict(list)
+    tracks_in = Counter(path.parent for path in audio.values())
     for track, path in audio.items():
-        folder = path.parent.name if path.stem.lower() in _NAMELESS_AUDIO else ""
+        nameless = path.stem.lower() in _NAMELESS_AUDIO and tracks_in[path.parent] == 1
+        folder = path.parent.name if nameless else ""
         for words in {_words(track), _words(path.stem), _words(folder)} - {()}:
             names[words].append(track)
     matches, unmatched = [], []

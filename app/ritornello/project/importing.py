@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+from ritornello.errors import FormatError
+from ritornello.formats import registry
 from ritornello.formats.assembly import credited, unused_name
+from ritornello.formats.registry import Reading
 from ritornello.formats.times import when
 from ritornello.model.annotation import Annotation, Extra, Lane, Origin
 from ritornello.model.edits import Block
 from ritornello.model.grid import Hints
 from ritornello.model.review import pending
 from ritornello.model.scheme import Scheme
-from ritornello.model.time import MILLISECOND
+from ritornello.model.time import MILLISECOND, Ticks
+from ritornello.progress import Progress
 from ritornello.project.names import folded
 
 _SAME_LENGTH = 100 * MILLISECOND
@@ -26,6 +32,20 @@ class Merged:
     """How many are new."""
     took_grid: bool
     notices: tuple[str, ...]
+
+
+def read_each(
+    paths: Sequence[Path], *, scheme: Scheme, duration: Ticks, encoding: str | None, progress: Progress
+) -> dict[Path, Reading | FormatError]:
+    """A bad file costs only itself."""
+    read: dict[Path, Reading | FormatError] = {}
+    for count, path in enumerate(paths):
+        progress(count / len(paths))
+        try:
+            read[path] = registry.read(path, scheme=scheme, duration=duration, encoding=encoding)
+        except FormatError as error:
+            read[path] = error
+    return read
 
 
 def merged(

@@ -4,10 +4,12 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Container
-from pathlib import PurePosixPath
+from collections.abc import Container, Iterable
+from pathlib import Path, PurePosixPath
 
 from ritornello.errors import ProjectError
+from ritornello.formats.assembly import unused_name
+from ritornello.project.disk import entries
 
 LONGEST_NAME_BYTES = 160  # Disks allow 255, and copies that are set aside add a date.
 
@@ -33,6 +35,26 @@ def safe_stem(name: str) -> str:
     """As close to `name` as a file's name can be. Different names may give the same stem."""
     stem = unicodedata.normalize("NFC", name).encode(errors="replace")[: LONGEST_NAME_BYTES - 20]
     return _UNSAFE.sub("_", stem.decode(errors="ignore")) or "_"
+
+
+class Taken:
+    """Names in one folder, kept distinct even where the disk ignores case."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._folded = set(map(folded, names))
+
+    def __contains__(self, name: object) -> bool:
+        return folded(str(name)) in self._folded
+
+    def claim(self, name: str) -> str:
+        name = unused_name(name, self)
+        self._folded.add(folded(name))
+        return name
+
+
+def unused_folder(parent: Path, name: str) -> Path:
+    """A place for a new folder, so that nothing which is there already is replaced."""
+    return parent / unused_name(safe_stem(name), Taken(entry.name for entry in entries(parent)))
 
 
 def fingerprint(text: str) -> str:

@@ -104,6 +104,8 @@ class Project:
 
     def audio_path(self, track: Track) -> Path:
         """Where the manifest says, or failing that where this person last found it. It may not exist."""
+        if chosen := remembered_place(track.content_hash, overruling=True):
+            return chosen
         listed = Path(normpath(self.folder / track.audio))
         return listed if disk.stamp(listed) else remembered_place(track.content_hash) or listed
 
@@ -189,7 +191,7 @@ class Project:
                     write_atomically(copy, old)
                 write_atomically(path, content)
 
-    def copy_to(self, folder: Path) -> Project:
+    def copy_to(self, folder: Path, *, progress: Progress = no_progress) -> Project:
         """A writable copy of the tracks, scheme and annotations, which plays the audio from where it is."""
         folder = folder.resolve()
         if any((folder / name).exists() for name in (MANIFEST, ANNOTATIONS)):
@@ -199,7 +201,8 @@ class Project:
         files = [file for person in self._annotator_folders() for file in person.glob("*.jams")]
         with _changing(folder):
             disk.require_writable(folder)
-            for file in filter(Path.is_file, [self.folder / SCHEME, *files]):
+            for count, file in enumerate(filter(Path.is_file, [self.folder / SCHEME, *files])):
+                progress(count / (len(files) + 1))
                 target = folder / file.relative_to(self.folder)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, target)

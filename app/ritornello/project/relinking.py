@@ -30,7 +30,8 @@ def find_moved_audio(
     for track in project.tracks:
         if not project.has_audio(track):
             wanted[track.size_bytes].append(track)
-    total, places = sum(map(len, wanted.values())), {}
+    total = sum(map(len, wanted.values()))
+    places: dict[Track, Path] = {}
     for folder in (*map(absolute, folders), project.folder):
         for file in audio_under(folder, into_projects=True):
             if len(places) == total:
@@ -50,6 +51,9 @@ def relink(project: Project, track: Track, path: Path) -> Project:
     """Play a track from a file that the person chose, which may be another copy of the recording."""
     path = absolute(path)
     chosen = describe(path, path_from(project.folder, path))
+    if project.has_audio(track):
+        remember_place(track.content_hash, path, overruling=True)
+        return project
     if chosen.content_hash == track.content_hash:
         return _pointed(project, {track: path})
     remember_place(track.content_hash, path)  # The manifest goes on naming the study's own copy.

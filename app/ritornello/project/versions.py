@@ -72,7 +72,7 @@ class Versions:
         self._track, annotator = annotation_path.stem, annotation_path.parent.name
         self._saves = project.folder / disk.PRIVATE / "versions" / annotator / self._track
         self._aside = project.folder / SET_ASIDE / annotator
-        self._refuge = user_folder("data") / "unsaved" / fingerprint(str(project.folder)) / annotator
+        self._refuge = _refuge_of(project) / annotator
 
     def all(self) -> list[Version]:
         """The newest first."""
@@ -132,6 +132,19 @@ class Versions:
         self._project.folder.stat()  # A project that has moved must not be made again where it was.
         disk.require_writable(self._project.folder, folder)
         folder.mkdir(parents=True, exist_ok=True)
+
+
+def carry_unsaved(project: Project, copy: Project, *, but: Path | None) -> None:
+    """Edits that `project` couldn't take will be offered in its `copy`, as their tracks are opened."""
+    for folder in (project.folder / SET_ASIDE, _refuge_of(project)):
+        for file in set(folder.glob(f"*/*~{Kind.UNSAVED}.jams")) - {but}:
+            target = copy.folder / SET_ASIDE / file.relative_to(folder)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(target, file.read_bytes())
+
+
+def _refuge_of(project: Project) -> Path:
+    return user_folder("data") / "unsaved" / fingerprint(str(project.folder))
 
 
 def _surplus(newest_first: list[Version]) -> set[Version]:

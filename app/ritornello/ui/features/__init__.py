@@ -2,6 +2,10 @@
 
 NAMES = (
     "opening",
+    "saving",
+    "relinking",
+    "importing",
+    "exporting",
     "editing",
     "labelling",
     "listening",
