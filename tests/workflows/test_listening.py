@@ -1,17 +1,15 @@
 """Playback goes through PortAudio and ALSA for real: into a file, or to a private PulseAudio in real time."""
 
 import shutil
-import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 
 from ritornello.model.time import SECOND
+from tests.workflows.speakers import pulse_server
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="captures sound through ALSA")
 RATE = 48_000
@@ -28,29 +26,8 @@ def listener(launch, tmp_path):
 def pulse(speakers):
     if not shutil.which("pulseaudio"):
         pytest.skip("needs pulseaudio")
-    with tempfile.TemporaryDirectory() as folder:  # A socket's path must be short.
-        socket = Path(folder, "socket")
-        modules = (
-            f"module-native-protocol-unix socket={socket} auth-anonymous=1",
-            "module-null-sink norewinds=1",
-        )
-        server = subprocess.Popen(
-            [
-                "pulseaudio",
-                "-n",
-                "--exit-idle-time=-1",
-                "--use-pid-file=no",
-                *(f"--load={m}" for m in modules),
-            ],
-            env={"HOME": folder, "XDG_RUNTIME_DIR": folder, "PATH": "/usr/bin:/bin"},
-            stderr=subprocess.DEVNULL,
-        )
-        speakers.write_text(f'pcm.!default {{ type pulse server "unix:{socket}" }}')
-        while server.poll() is None and not socket.exists():
-            time.sleep(0.02)
+    with pulse_server(speakers) as server:
         yield server
-        server.kill()
-        server.wait()
 
 
 def test_what_reaches_the_device_is_the_file_from_the_playhead_on(listener, speakers, tmp_path):

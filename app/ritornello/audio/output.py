@@ -69,6 +69,7 @@ class Output:
         self._resampler = None if device_rate == rate else soxr.ResampleStream(rate, device_rate, channels)
         self._rate = rate
         self.written_s = 0.0
+        self.dropouts = 0
         self._first_heard_at = np.inf
 
     @property
@@ -87,6 +88,7 @@ class Output:
             if not self._stream.active:
                 self._stream.start()
             ran_dry = self._stream.write(np.ascontiguousarray(block, np.float32))
+        self.dropouts += bool(ran_dry and self.written_s)
         self.written_s += duration_s
         # A write can return late but never early, so the earliest estimate is the true one.
         estimate = time.monotonic() + self._stream.latency - self.written_s

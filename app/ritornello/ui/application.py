@@ -18,6 +18,16 @@ from ritornello.ui.faults import report_faults_in
 from ritornello.ui.window import Window
 
 
+def make_application() -> QApplication:
+    sys.setswitchinterval(0.001)  # Painting gives up the interpreter's lock often, and must get it back soon.
+    application = QApplication(["ritornello"])
+    application.setApplicationName("Ritornello")
+    application.setApplicationVersion(__version__)
+    application.setDesktopFileName("ritornello")
+    application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    return application
+
+
 def run(paths: Sequence[Path]) -> int:
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):
@@ -26,12 +36,7 @@ def run(paths: Sequence[Path]) -> int:
             file=sys.stderr,
         )
         return 1
-    sys.setswitchinterval(0.001)  # Painting gives up the interpreter's lock often, and must get it back soon.
-    application = QApplication(["ritornello"])
-    application.setApplicationName("Ritornello")
-    application.setApplicationVersion(__version__)
-    application.setDesktopFileName("ritornello")
-    application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    application = make_application()
     window = Window()
     report_faults_in(window)
     for stop in (signal.SIGINT, signal.SIGTERM):

@@ -124,6 +124,11 @@ class Editor(QObject):
         self.history.amend(change)
         self._announce(None)
 
+    def take(self, title: str, annotation: Annotation) -> None:
+        """An undo step that isn't the person's edit."""
+        self.history.push(title, annotation)
+        self._announce(None)
+
     def undo(self) -> None:
         self._travel(self.history.undo)
 

@@ -166,6 +166,9 @@ QLineEdit, QPlainTextEdit {{
     background: {t.canvas}; border: 1px solid {t.border}; border-radius: 5px; padding: 3px 5px;
 }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {t.accent}; }}
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+    width: 12px; height: 12px; border: 1px solid {t.muted}; border-radius: 2px; background: {t.canvas};
+}}
 QListView, QTreeView, QTableView {{ border: none; }}
 QHeaderView::section {{
     background: {t.window}; color: {t.muted}; padding: 4px 6px;

@@ -52,6 +52,11 @@ class Transport(QObject):
         return self._own_sound() is not None and not self._device_failed
 
     @property
+    def dropouts(self) -> int:
+        """How often the device has run dry since it was opened."""
+        return self._run.output.dropouts if self._run and self._run.output else 0
+
+    @property
     def mix(self) -> Mix:
         return self._player.mix
 

@@ -224,6 +224,11 @@ class Workspace(QObject):
         if self._touched and self.saver:
             self.saver.save(self.annotation)
 
+    def adopt(self, title: str, annotation: Annotation) -> None:
+        """Show what is on disk already, as an undo step."""
+        self._seconds_spent, self._touched = max(self._seconds_spent, annotation.seconds_spent), False
+        self._editor.take(title, annotation)
+
     def _save_edit(self) -> None:
         if self.saver:
             self._touched = True

@@ -159,14 +159,6 @@ def install(window: Window) -> None:
             opening.remove_track,
             enabled=lambda: workspace.track,
         ),
-        Command(
-            "file.save",
-            "Save",
-            "File/track",
-            lambda: window.say("Every edit is saved as you make it."),
-            (keys.Save,),
-            lambda: workspace.track,
-        ),
         Command("file.annotator", "Change annotator…", "File/last", opening.ask_name),
         Command(
             "file.quit",

@@ -92,7 +92,7 @@ class Foot(QWidget):
         window.jobs.changed.connect(self._show_work)
         window.workspace.save_state_changed.connect(self._show_saved)
         window.workspace.track_opened.connect(self._show_saved)
-        window.editor.changed.connect(self._show_position)
+        window.editor.shown_changed.connect(self._show_position)
         self._transport.moved.connect(self._show_position)
         self._transport.changed.connect(self._show_transport)
         self._show_transport()
@@ -113,7 +113,7 @@ class Foot(QWidget):
         self._fade.start()
 
     def _show_position(self) -> None:
-        time, grid = self._transport.position, self._window.editor.annotation.grid
+        time, grid = self._transport.position, self._window.editor.shown.grid
         self.clock.setText(clock_text(time))
         bar = grid.bar_at(time + SECOND // 50)
         if len(grid) < 2:

@@ -88,7 +88,7 @@ class Inspector(QWidget):
         else:
             self.heading.setText(f"{len(selection.blocks)} segments" if selection.blocks else "Passage")
         self.place.setText(span_text(self._editor.annotation, selection.span) if selection.span else "")
-        self._advice.setText(self._advice_for(selection.kind))
+        self._advice.setText(self._editor.locked or self._advice_for(selection.kind))
         for widget, shown in (
             (self.heading, selection.span),
             (self.place, selection.span),

@@ -43,7 +43,8 @@ class Overview(Row):
 
     def annotation_changed(self) -> None:
         editor = self.stage.editor
-        if editor.shown is editor.annotation and (loops := main_lane(editor)) is not self._loops:
+        dragged = editor.shown is not editor.annotation and not editor.locked
+        if not dragged and (loops := main_lane(editor)) is not self._loops:
             self._loops = loops
             self.invalidate()
 

@@ -18,6 +18,7 @@ from ritornello.ui.timeline.stage import Stage
 from ritornello.ui.timeline.viewport import GUTTER
 from ritornello.ui.workspace import Workspace
 
+BODY_ALPHA = 0.85
 _MOST_TINTS = 80  # Three shades of each must fit a table of 256.
 
 
@@ -53,13 +54,13 @@ def paint_waveform(
     pixels = between(low, high) + between(np.maximum(-body, low), np.minimum(body, high))
     pixels += shade[np.maximum(np.searchsorted(starts, np.arange(width), side="right") - 1, 0)]
     image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
-    image.setColorTable([_on_canvas(name, alpha) for name in names for alpha in (0.0, 0.45, 0.85)])
+    image.setColorTable([on_canvas(name, alpha) for name in names for alpha in (0.0, 0.45, BODY_ALPHA)])
     picture = image.convertToFormat(QImage.Format.Format_RGB32)
     picture.setDevicePixelRatio(ratio)
     painter.drawImage(rect.topLeft(), picture)
 
 
-def _on_canvas(name: str, alpha: float) -> int:
+def on_canvas(name: str, alpha: float) -> int:
     ink, canvas = (np.array(theme.colour(each).getRgb()) for each in (name, theme.current().canvas))
     red, green, blue, _ = np.rint(canvas + (ink - canvas) * alpha).astype(int).tolist()
     return 0xFF000000 | red << 16 | green << 8 | blue
