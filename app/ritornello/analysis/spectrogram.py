@@ -26,14 +26,16 @@ def magnitude_blocks(blocks: Iterable[Samples], *, size: int, hop: int) -> Itera
     # numpy transforms in single precision only when it also scales, so scale, and undo that in the window.
     window = (size * np.hanning(size + 1)[:-1]).astype(np.float32)
     held = np.zeros(size // 2, np.float32)
+    first = 0
     for block in chain(blocks, [np.zeros(size - size // 2, np.float32)]):
         held = np.concatenate((held, block), dtype=np.float32)
-        if len(held) < size:
+        if len(held) < first + size:
             continue
-        frames = sliding_window_view(held, size)[::hop]
+        frames = sliding_window_view(held, size)[first::hop]
         for start in range(0, len(frames), _FRAMES_AT_ONCE):
             yield np.abs(np.fft.rfft(frames[start : start + _FRAMES_AT_ONCE] * window, norm="forward"))
-        held = held[len(frames) * hop :]
+        used = first + len(frames) * hop
+        held, first = held[used:], max(used - len(held), 0)  # A hop may be longer than a frame.
 
 
 def spectrogram(

@@ -161,7 +161,7 @@ def shift_phase(grid: Grid, beats: int = 1) -> Grid:
     starts_of_metres = [int(lines[nearest(lines, at)]) if at else 0 for at, _ in grid.hints.metres]
     metres = tuple(zip(starts_of_metres, (count for _, count in grid.hints.metres), strict=True))
     result = recounted(replace(grid, hints=Hints((), metres, grid.hints.bar_length)), grid.times, lines)
-    return anchored(result, *np.intersect1d(anchors if len(anchors) else lines[len(lines) // 2 :][:1], lines))
+    return anchored(result, *np.intersect1d(anchors, lines))
 
 
 def set_metre(grid: Grid, time: Ticks, beats_a_bar: int) -> Grid:

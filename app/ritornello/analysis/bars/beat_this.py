@@ -56,7 +56,7 @@ def log_mels(sound: Sound, start: int, end: int) -> Frames:
 
 
 def evidence_of(logits: Frames) -> Evidence:
-    """Its loss forgives three frames of error, so only a peak's place counts, and a downbeat may lie beside it."""
+    """Its loss forgives three frames of error, so only a peak's place counts. A downbeat may lie by it."""
     chances = 0.5 + 0.5 * np.tanh(logits / 2)
     highest = np.lib.stride_tricks.sliding_window_view(np.pad(logits, ((3, 3), (0, 0)), "edge"), 7, 0).max(-1)
     beat, downbeat = (0.5 + 0.5 * np.tanh(highest / 2)).T
@@ -81,10 +81,19 @@ class BeatThis:
     @torch.inference_mode()
     def logits(self, bands: Frames) -> Frames:
         """Frames by (beat, downbeat)."""
-        image = self._batch_norm("frontend.stem.bn1d", torch.from_numpy(bands.T[None]).to(self._device))[
-            :, None
-        ]
-        image = self._narrowed("frontend.stem.conv2d", "frontend.stem.bn2d", image)
+        try:
+            logits = self._run(bands)
+        except (RuntimeError, IndexError) as error:
+            raise ModelError(f"{self._path}: Beat This! can't run with these weights: {error}") from error
+        if not logits.isfinite().all():
+            raise ModelError(f"{self._path}: these weights are damaged; they give no numbers.")
+        if self._sums_heads:
+            logits[:, 0] += logits[:, 1]
+        return logits.cpu().numpy()
+
+    def _run(self, bands: Frames) -> torch.Tensor:
+        image = self._batch_norm("frontend.stem.bn1d", torch.from_numpy(bands.T[None]).to(self._device))
+        image = self._narrowed("frontend.stem.conv2d", "frontend.stem.bn2d", image[:, None])
         for block in (f"frontend.blocks.{n}" for n in range(3)):
             if f"{block}.partial.attnF.norm.gamma" in self._weights:
                 across = self._layer(
@@ -99,14 +108,8 @@ class BeatThis:
         )
         for layer in (f"transformer_blocks.layers.{n}" for n in range(layers)):
             hidden = self._layer(f"{layer}.0", f"{layer}.1", hidden)
-        logits = self._linear("task_heads.beat_downbeat_lin", self._norm("transformer_blocks.norm", hidden))[
-            0
-        ]
-        if not logits.isfinite().all():
-            raise ModelError(f"{self._path}: these weights are damaged; they give no numbers.")
-        if self._sums_heads:
-            logits[:, 0] += logits[:, 1]
-        return logits.cpu().numpy()
+        hidden = self._norm("transformer_blocks.norm", hidden)
+        return self._linear("task_heads.beat_downbeat_lin", hidden)[0]
 
     def _weight(self, name: str) -> torch.Tensor:
         if name not in self._weights:

@@ -25,7 +25,8 @@ _NO_HINTS = Hints()
 _LONGEST_BEAT: Ticks = 4 * SECOND
 _ODDS_WEIGHT = 0.6
 _OVERRULED = 1e-3
-_NEARBY_BEATS = 24
+_NEARBY_BEATS = 16
+_CLEAR_LEAD = 1.0
 _SURE_BEAT = 0.4
 _SURE_MARGIN = 0.5
 
@@ -53,17 +54,14 @@ def downbeat_odds(evidence: Evidence, times: Counts) -> Floats:
 @lru_cache(maxsize=4)
 def _unaided(evidence: Evidence, period: float | None) -> Grid:
     times = np.rint(find_beats(evidence, period=period) * _FRAME).astype(np.int64)
-    return _counted(times, downbeat_odds(evidence, times), _NO_HINTS)
+    return _counted(times, downbeat_odds(evidence, times), (), np.zeros_like(times))
 
 
-def _counted(times: Counts, odds: Floats, hints: Hints) -> Grid:
+def _counted(times: Counts, odds: Floats, anchors: tuple[Ticks, ...], metres: Counts) -> Grid:
     if not len(times):
         return Grid()
     restarts = np.diff(times, prepend=-_LONGEST_BEAT) >= _LONGEST_BEAT
-    anchored = np.isin(times, hints.anchors)
-    return Grid(
-        times, count_bars(odds, restarts=restarts, anchored=anchored, metres=_metres_at(times, hints))
-    )
+    return Grid(times, count_bars(odds, restarts=restarts, anchored=np.isin(times, anchors), metres=metres))
 
 
 def _metres_at(times: Counts, hints: Hints) -> Counts:
@@ -93,7 +91,8 @@ def _obeying(evidence: Evidence, grid: Grid, odds: Floats, hints: Hints) -> Grid
     """Where a hint shows that the network is deceived, its opinion of that whole stretch is set aside.
 
     Where the network already leant towards the anchor, it keeps its say, so that bars which it heard
-    clearly stay as they are and the count changes where the music does.
+    clearly stay as they are and the count changes where the music does. Of several anchors in one
+    stretch, each rules up to the next.
     """
     times = beats_through(grid.times, hints.anchors)
     if not len(grid):
@@ -105,15 +104,34 @@ def _obeying(evidence: Evidence, grid: Grid, odds: Floats, hints: Hints) -> Grid
     required = _metres_at(times, hints)
     overruled = (required > 0) & (required != metres)
     in_step = np.zeros(len(times), bool)
-    for beat in np.searchsorted(times, hints.anchors):
+    anchors = np.unique(np.searchsorted(times, hints.anchors))
+    for beat in anchors:
         stretch = np.flatnonzero(stretches == stretches[beat])
-        nearby = stretch[np.abs(stretch - beat) <= _NEARBY_BEATS]
-        theirs = nearby[grid.positions[nearest[nearby]] == 1]
-        mine = nearby[(nearby - beat) % metres[beat] == 0]
-        if len(theirs) and odds[theirs].mean() > odds[mine].mean():
-            overruled[stretch] = True
-            in_step[stretch] |= (stretch - beat) % (required[beat] or metres[beat]) == 0
-    return _counted(times, np.where(overruled, _OVERRULED * (odds + 10 * in_step), odds), hints)
+        theirs, mine = grid.positions[nearest[stretch]] == 1, (stretch - beat) % metres[beat] == 0
+        leads = metres[beat] * moving_mean(odds[stretch] * (theirs.astype(int) - mine), _NEARBY_BEATS)
+        deceived = stretch[_deceived(leads, beat - stretch[0])]
+        if np.any(np.isin(stretch[stretch < beat], anchors)):
+            deceived = deceived[deceived >= beat]
+        deceived = deceived[deceived < anchors[anchors > beat].min(initial=len(times))]
+        overruled[deceived] = True
+        in_step[deceived] |= (deceived - beat) % (required[beat] or metres[beat]) == 0
+    # With the network silenced, another metre that fits the anchors would cost less than an odd bar.
+    established = overruled & (required == 0) & (np.bincount(stretches)[stretches] > 2 * metres)
+    odds = np.where(overruled, _OVERRULED * (odds + 10 * in_step), odds)
+    return _counted(times, odds, hints.anchors, np.where(established, metres, required))
+
+
+def _deceived(leads: Floats, anchor: int) -> slice:
+    """Which beats of a regular stretch an anchor refutes. `leads` favour the network's phase over its.
+
+    The whole stretch, unless the network is far surer of most of it: then it only missed an odd bar.
+    """
+    here, usual = leads[anchor], np.median(leads)
+    if here <= 0:
+        return slice(0)
+    if usual < 2 * here + _CLEAR_LEAD:
+        return slice(None)
+    return next(run for run in runs_of(leads < (here + usual) / 2) if run.stop > anchor)
 
 
 def unsure_spans(evidence: Evidence, grid: Grid) -> tuple[Span, ...]:

@@ -7,6 +7,7 @@ tapped or imported change only as they would without evidence.
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -22,12 +23,13 @@ _SAME_LINE: Ticks = 2 * MILLISECOND
 
 def mark_downbeat(grid: Grid, time: Ticks, *, evidence: Evidence | None) -> Grid:
     """The beat at `time` becomes an anchor, and the bars around it follow."""
-    return _decoded_again(grid, grid_edits.mark_downbeat(grid, time), evidence, time)
+    return _decoded_again(grid, grid_edits.mark_downbeat(grid, time), evidence, time, own_bars=grid)
 
 
 def set_metre(grid: Grid, time: Ticks, beats_a_bar: int, *, evidence: Evidence | None) -> Grid:
     """So many beats a bar, from the bar line nearest `time` on."""
-    return _decoded_again(grid, grid_edits.set_metre(grid, time, beats_a_bar), evidence, time)
+    regrouped = grid_edits.set_metre(grid, time, beats_a_bar)
+    return _decoded_again(grid, regrouped, evidence, time, own_bars=regrouped)
 
 
 def shift_phase(grid: Grid, beats: int = 1, *, evidence: Evidence | None) -> Grid:
@@ -45,11 +47,18 @@ def double_bars(grid: Grid, *, evidence: Evidence | None) -> Grid:
 
 
 def _with_doubts(grid: Grid, evidence: Evidence | None) -> Grid:
-    """Shade what is still in doubt now that the person has spoken. Their own bars stay unshaded."""
-    return grid if evidence is None or not grid.unsure else replace(grid, unsure=unsure_spans(evidence, grid))
+    """Keeps the shading that is still in doubt. Bars aren't shaded for differing from the tracker's."""
+    if evidence is None or not grid.unsure:
+        return grid
+    pairs = product(grid.unsure, unsure_spans(evidence, grid))
+    shared = (Span(max(old.start, new.start), min(old.end, new.end)) for old, new in pairs)
+    return replace(grid, unsure=tuple(span for span in shared if span.start < span.end))
 
 
-def _decoded_again(before: Grid, by_hand: Grid, evidence: Evidence | None, time: Ticks) -> Grid:
+def _decoded_again(
+    before: Grid, by_hand: Grid, evidence: Evidence | None, time: Ticks, *, own_bars: Grid
+) -> Grid:
+    """`own_bars` fills the stretches that the person made."""
     if evidence is None:
         return by_hand
     own = _own_stretches(before, decode(evidence, before.hints))
@@ -60,7 +69,7 @@ def _decoded_again(before: Grid, by_hand: Grid, evidence: Evidence | None, time:
         return _with_doubts(by_hand, evidence)
     grid = decode(evidence, by_hand.hints)
     for span in own:
-        grid = grid_edits.with_stretch(grid, by_hand, span)
+        grid = grid_edits.with_stretch(grid, own_bars, span)
     return grid
 
 

@@ -19,6 +19,7 @@ Floats = NDArray[np.float64]
 
 _PERIODS = np.arange(12, 86)  # 250 to 35 beats a minute
 _USUAL_PERIOD = FPS * 60 / 125
+_SHORTEST_PIECE = 90 * FPS
 _LONGEST_PIECE = 8 * 60 * FPS
 _FLOOR = 0.03
 _STIFFNESS = 40.0
@@ -28,13 +29,14 @@ _WEAK_RATIO = 0.5
 _LEVEL_PRIOR = 0.6
 _FAINTEST_BEAT = 0.12
 _CLEAR_BEAT = 0.3
+_AT_THE_START = 1.5
 _LONGEST_REST = 20 * FPS
 
 
 def find_beats(evidence: Evidence, *, period: float | None = None) -> Floats:
     """Frames with fractions. `period` overrules the choice of tempo."""
     beats = np.zeros(0)
-    for piece in _pieces(evidence.beat, 0, len(evidence.beat)):
+    for piece in _pieces(evidence.beat):
         found = piece.start + _beats_of_piece(evidence.beat[piece].astype(np.float64), period)
         beats = np.concatenate((beats, found[found > (beats[-1] + _PERIODS[0] if len(beats) else -1)]))
     return beats
@@ -45,17 +47,19 @@ def strength_at(chances: NDArray[np.floating], frames: Floats) -> Floats:
     return chances.take(np.rint(frames).astype(int)[:, None] + [-1, 0, 1], mode="clip").max(1).astype(float)
 
 
-def _pieces(chances: NDArray[np.floating], start: int, end: int) -> Iterator[slice]:
-    """A concert is cut where the beat is faintest, so that each song gets its own tempo."""
-    while end - start > _LONGEST_PIECE:
-        presence = moving_mean(np.square(chances[start : start + _LONGEST_PIECE]), 2 * FPS)[
-            90 * FPS : -30 * FPS
-        ]
-        pauses = runs_of(presence <= max(presence.min(), np.median(presence) / 20))
-        cut = start + 90 * FPS + (pauses[0].start + pauses[0].stop) // 2
+def _pieces(chances: NDArray[np.floating]) -> Iterator[slice]:
+    """A concert is cut at its pauses, or else where the beat is faintest, so each song gets its own tempo."""
+    start = 0
+    while len(chances) > _LONGEST_PIECE and len(chances) - start > 2 * _SHORTEST_PIECE:
+        presence = moving_mean(np.square(chances[start : start + _LONGEST_PIECE]), 2 * FPS)
+        presence = presence[_SHORTEST_PIECE : -30 * FPS]
+        faintest = presence.min() if len(chances) - start > _LONGEST_PIECE else 0
+        if not (pauses := runs_of(presence <= max(faintest, np.median(presence) / 20))):
+            break
+        cut = start + _SHORTEST_PIECE + (pauses[0].start + pauses[0].stop) // 2
         yield slice(start, cut)
         start = cut
-    yield slice(start, end)
+    yield slice(start, len(chances))
 
 
 def _beats_of_piece(chances: Floats, period: float | None) -> Floats:
@@ -72,7 +76,8 @@ def _beats_of_piece(chances: Floats, period: float | None) -> Floats:
     path = _best_path(salience, _costs_around(period))
     beats = straightened(chances, path)
     beats = beats[(beats > -2) & (beats < len(chances) - 1)]
-    return np.maximum(beats[_audible(beats, strength_at(chances, beats))], 0)
+    beats[beats < _AT_THE_START] = 0
+    return beats[_audible(beats, strength_at(chances, beats))]
 
 
 def _distance_to(beats: Floats, frames: int) -> Floats:

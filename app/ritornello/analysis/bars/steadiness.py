@@ -40,11 +40,12 @@ def straightened(chances: Floats, beats: Floats) -> Floats:
         if end - start < _SHORTEST_RUN:
             continue
         times, trust, count = peaks[start:end], weights[start:end], np.arange(end - start)
-        line = np.polyval(np.polyfit(count, times, 1, w=np.sqrt(trust)), count)
+        line, curve = (np.polyval(np.polyfit(count, times, n, w=np.sqrt(trust)), count) for n in (1, 2))
         window = np.hanning(13)
         drift = np.convolve((times - line) * trust, window, "same") / (np.convolve(trust, window, "same") + 1)
         stray = np.abs(times - line) * np.minimum(trust * 2, 1)
-        if np.abs(drift).max() < _STRAIGHT and stray.max() < 2.5 and np.abs(times - line).max() < 5:
+        bowed = max(np.abs(drift).max(), np.abs(curve - line).max())
+        if bowed < _STRAIGHT and stray.max() < 2.5 and np.abs(times - line).max() < 5:
             result[start:end] = line
         else:
             bend = np.abs(times - np.linspace(times[0], times[-1], len(times)))

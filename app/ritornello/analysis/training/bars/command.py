@@ -17,9 +17,8 @@ from ritornello.errors import ModelError
 ROUNDS = ((3000, 4e-3), (7000, 4e-3), (12000, 3e-3))
 """Steps and peak learning rate."""
 _SOUNDFONTS = (
-    "sf2/FluidR3_GM.sf2",
-    "sf2/FluidR3_GM.sf2",
-    "sf2/TimGM6mb.sf2",
+    *["sf2/FluidR3_GM.sf2"] * 4,
+    *["sf2/TimGM6mb.sf2"] * 3,
     "sf3/MuseScore_General_Lite.sf3",
 )
 
@@ -27,6 +26,7 @@ _SOUNDFONTS = (
 def configure(parser: argparse.ArgumentParser) -> None:
     for option, meaning in (
         ("--corpus", "the folder that holds rwc_pop, rwc_other, pop909 and recorded_vocals"),
+        ("--renders", "the folder that holds rwc_pop as rendered by the corpus's render.py"),
         ("--work", "a folder for downloads, examples and each round's weights (about 6 GB)"),
         ("--madmom-python", "a Python that has madmom 0.16.1"),
         ("--out", "where to write the weights, as safetensors"),
@@ -36,7 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     soundfonts = [Path("/usr/share/sounds", name) for name in _SOUNDFONTS]
-    missing = [str(path) for path in (options.corpus / "rwc_pop", *soundfonts) if not path.exists()]
+    folders = (options.corpus / "rwc_pop", options.renders / "rwc_pop")
+    missing = [str(path) for path in (*folders, *soundfonts) if not path.exists()]
     missing += [
         name for name in ("apt-get", "fluidsynth", str(options.madmom_python)) if not shutil.which(name)
     ]
@@ -50,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
     _say("Fetching music from Debian's packages")
     corpus.fetch_packages(options.work / "debian")
     teacher = Teacher(options.madmom_python, options.work)
-    jobs = list(corpus.missing_examples(options.corpus, options.work, teacher, soundfonts))
+    jobs = list(corpus.missing_examples(options.corpus, options.renders, options.work, teacher, soundfonts))
     for done, job in enumerate(jobs):
         if done % 50 == 0:
             _say(f"Making examples: {done} of {len(jobs)}")

@@ -11,8 +11,9 @@ from pathlib import Path
 
 from ritornello.analysis.training.bars import modules, recordings
 from ritornello.analysis.training.bars.batches import Example
+from ritornello.analysis.training.bars.beatless import make_beatless
 from ritornello.analysis.training.bars.examples import seed_of
-from ritornello.analysis.training.bars.renders import make_render
+from ritornello.analysis.training.bars.renders import make_render, make_whole
 from ritornello.analysis.training.bars.teacher import Teacher
 
 PACKAGES = """
@@ -22,11 +23,12 @@ PACKAGES = """
     nexuiz-music njam-data noiz2sa-data open-invaders-data openttd-openmsx parsec47-data pathological
     pekka-kana-2-data planetblupi-music-midi ri-li-data rrootage-data simutrans-data singularity-music
     starfighter-data supertux-data supertuxkart-data tecnoballz-data titanion-data torus-trooper-data
-    trackballs-data tumiki-fighters-data tuxmath-data ufoai-music vectoroids warmux-data warzone2100-music
-    wesnoth-1.16-music xmoto-data
+    trackballs-data tumiki-fighters-data tuxmath-data vectoroids warmux-data warzone2100-music
+    xmoto-data
 """.split()  # noqa: SIM905
 SINGER_FOR_TRAINING = "us_coulton"
-_RENDERS_OF_EACH = {"rwc_pop": 3, "rwc_other": 1, "pop909": 1}
+_RENDERS_OF_EACH = {"rwc_pop": 2, "rwc_other": 1, "pop909": 1}
+_BEATLESS_TAKES = 24
 _SMALLEST_RECORDING_BYTES = 400_000
 _MODEL_LABELLED = ("recordings", "sung")
 
@@ -36,6 +38,10 @@ Job = Callable[[], None]
 def held_out(folder: Path) -> list[Path]:
     """Every fifth track of a set is never trained on."""
     return sorted(folder.glob("*.json"))[::5]
+
+
+def _for_training(folder: Path) -> list[Path]:
+    return sorted(set(folder.glob("*.json")) - set(held_out(folder)))
 
 
 def fetch_packages(folder: Path) -> None:
@@ -54,13 +60,15 @@ def fetch_packages(folder: Path) -> None:
             unpacked.rename(folder / package)
 
 
-def missing_examples(corpus: Path, work: Path, teacher: Teacher, soundfonts: list[Path]) -> Iterator[Job]:
+def missing_examples(
+    corpus: Path, renders: Path, work: Path, teacher: Teacher, soundfonts: list[Path]
+) -> Iterator[Job]:
     def job(kind: str, name: str, source: Path, make: Callable[[Path, Path], None]) -> Iterator[Job]:
         target = work / "examples" / kind / f"{name}.npz"
         if not target.exists():
             yield partial(make, source, target)
 
-    record = partial(recordings.make_recording, listener=teacher, longest_s=150)
+    record = partial(recordings.make_recording, listener=teacher, longest_s=110)
     render = partial(make_render, soundfonts=soundfonts)
     for package in PACKAGES:
         for source in sorted((work / "debian" / package).rglob("*")):
@@ -75,10 +83,14 @@ def missing_examples(corpus: Path, work: Path, teacher: Teacher, soundfonts: lis
                 yield from job("game_midi", name, source, render)
     for source in sorted((corpus / "recorded_vocals").glob(f"{SINGER_FOR_TRAINING}*.opus")):
         yield from job("sung", source.stem, source, partial(record, longest_s=300))
-    for name, renders in _RENDERS_OF_EACH.items():
-        for track in sorted(set((corpus / name).glob("*.json")) - set(held_out(corpus / name))):
-            for take in range(renders):
+    for name, takes in _RENDERS_OF_EACH.items():
+        for track in _for_training(corpus / name):
+            for take in range(takes):
                 yield from job(name, f"{track.stem}.{take}", track, render)
+    for take in range(_BEATLESS_TAKES):
+        yield from job("beatless", str(take), work, lambda _, target: make_beatless(target))
+    for track in _for_training(corpus / "rwc_pop"):
+        yield from job("whole_pop", track.stem, track, partial(make_whole, renders=renders / "rwc_pop"))
 
 
 def recorded_examples(work: Path) -> list[Path]:
@@ -86,11 +98,12 @@ def recorded_examples(work: Path) -> list[Path]:
 
 
 def load_examples(work: Path, labels: Path, *, validation: bool) -> dict[str, list[Example]]:
-    """By kind. A sixth of the larger kinds is set aside, for choosing between designs."""
+    """By kind. A sixth of the pieces is set aside, for choosing between designs."""
     examples: dict[str, list[Example]] = {}
     for path in sorted((work / "examples").glob("*/*.npz")):
         kind = path.parent.name
-        set_aside = kind in ("recordings", "modules", "rwc_other") and seed_of(path.stem) % 6 == 0
+        piece = path.stem.rpartition(".")[0] if kind in _RENDERS_OF_EACH else path.stem
+        set_aside = kind != "sung" and seed_of(piece) % 6 == 0
         label = labels / path.name if kind in _MODEL_LABELLED else None
         if set_aside == validation and (label is None or label.exists()):
             examples.setdefault(kind, []).append(Example.load(path, label))

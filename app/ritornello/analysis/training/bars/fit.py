@@ -10,6 +10,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch.nn import functional
 
+from ritornello.analysis.spectrogram import Frames
 from ritornello.analysis.training.bars.batches import Example, excerpt
 from ritornello.analysis.training.bars.learner import Learner
 from ritornello.files import written_aside
@@ -17,13 +18,16 @@ from ritornello.files import written_aside
 SHARES = {
     "recordings": 0.36,
     "sung": 0.05,
-    "modules": 0.11,
-    "rwc_pop": 0.23,
-    "rwc_other": 0.14,
-    "game_midi": 0.07,
+    "modules": 0.09,
+    "rwc_pop": 0.16,
+    "whole_pop": 0.1,
+    "rwc_other": 0.13,
+    "game_midi": 0.06,
     "pop909": 0.04,
+    "beatless": 0.01,
 }
 _BATCH = 12
+_WAITING = 600
 _REPORT_STEPS = 250
 
 
@@ -42,9 +46,17 @@ def fit(
     pool = [example for kind in examples.values() for example in kind]
     chances = np.concatenate([SHARES[name] * _shares_within(kind) for name, kind in examples.items() if kind])
 
+    def fresh(count: int) -> list[list[Frames]]:
+        pairs = rng.choice(len(pool), (count, 2), p=chances / chances.sum())
+        return [excerpt(pool[music], pool[background], rng) for music, background in pairs]
+
+    waiting = fresh(_WAITING)
+
     def batch() -> list[torch.Tensor]:
-        pairs = rng.choice(len(pool), (_BATCH, 2), p=chances / chances.sum())
-        excerpts = [excerpt(pool[music], pool[background], rng) for music, background in pairs]
+        """An excerpt takes a third as long to make as to learn from, so each is used twice, far apart."""
+        excerpts = fresh(_BATCH // 2)
+        waiting.extend(excerpts)
+        excerpts += [waiting.pop(rng.integers(_WAITING)) for _ in range(_BATCH // 2)]
         return [torch.from_numpy(np.stack(column)) for column in zip(*excerpts, strict=True)]
 
     stored = load_file(start_from) if start_from else {}
@@ -54,7 +66,7 @@ def fit(
     matrices = [weight for name, weight in learner.weights.items() if name in inner]
     others = [weight for name, weight in learner.weights.items() if name not in inner]
     optimisers = [
-        torch.optim.Muon(matrices, lr=rate, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(matrices, lr=rate, weight_decay=0.1, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, lr=rate, weight_decay=0),
     ]
     losses = []

@@ -2,6 +2,9 @@
 
 The decoder carries what is clear in one part of a track through the parts that are not, which is what the
 network then learns. A label is trusted only where both listeners, each taken alone, support it.
+
+Music for games mostly opens on a downbeat, which makes a third witness. If one listener agrees with it, the
+whole track is trusted, with the hard passages that teach most.
 """
 
 from __future__ import annotations
@@ -17,7 +20,7 @@ from ritornello.analysis.bars.features import Views
 from ritornello.analysis.bars.network import Network
 from ritornello.analysis.bars.pulse import strength_at
 from ritornello.analysis.training.bars.examples import save_arrays
-from ritornello.model.bar_counts import regular_stretches
+from ritornello.model.bar_counts import beats_of_bars, regular_stretches
 from ritornello.model.grid import Grid
 from ritornello.model.time import SECOND
 
@@ -40,14 +43,31 @@ def label_recording(example: Path, target: Path, network: Network) -> None:
     leads = [_beat_lead(evidence, frames) for evidence in (ours, theirs)]
     gaps = np.diff(frames, append=2 * frames[-1] - frames[-2])
     wobble = moving_mean(np.abs(np.diff(np.log(gaps), prepend=np.log(gaps[0]))), 4)
-    beat_trust = (
-        (np.minimum(*leads) > 0.05) & (sum(leads) > 0.45) & (wobble < np.where(sum(leads) > 0.9, 0.04, 0.015))
-    )
+    pulse = leads[0] + leads[1]
+    beat_trust = (np.minimum(*leads) > 0.05) & (pulse > 0.45) & (wobble < np.where(pulse > 0.9, 0.04, 0.015))
     leads = [_bar_lead(evidence, grid) for evidence in (ours, theirs)]
     bar_trust = beat_trust * np.clip(2 * np.minimum(*leads) + 0.4, 0, 1) * np.clip(sum(leads) - 0.3, 0, 1)
+    if (counted := _counted_from_the_opening(grid, views)) is not None:
+        if max(np.median(_bar_lead(evidence, counted)) for evidence in (ours, theirs)) > 0:
+            grid, beat_trust = counted, beat_trust | (pulse > 0.15)
+            bar_trust = beat_trust * 0.9
+        else:
+            bar_trust *= 0.25
     if beat_trust.sum() >= _FEWEST_BEATS:
         trust = {"beat_trust": beat_trust.astype(float), "bar_trust": bar_trust}
         save_arrays(target, times_s=grid.times / SECOND, positions=grid.positions, **trust)
+
+
+def _counted_from_the_opening(grid: Grid, views: Views) -> Grid | None:
+    """The same beats with a downbeat on the first sound, if they are even, in one metre, and it is on one."""
+    frames, loudness = grid.times * FPS / SECOND, views.attack.mean(1)
+    gaps, metres = np.diff(frames), beats_of_bars(grid)
+    skipped = (frames[0] - np.argmax(loudness > 0.05 * np.median(loudness)) - 0.7) / gaps.mean()
+    on_a_beat = abs(skipped - round(skipped)) * gaps.mean() < 2.5
+    metre = int(np.median(metres))
+    if np.ptp(gaps) > 0.05 * gaps.mean() or not on_a_beat or np.sum(metres != metre) not in (0, 2):
+        return None
+    return Grid(grid.times, (np.arange(len(grid)) + round(skipped)) % metre + 1)
 
 
 def _teacher_evidence(activations: np.ndarray, frames: int) -> Evidence:

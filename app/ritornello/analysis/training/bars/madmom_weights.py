@@ -1,4 +1,4 @@
-"""Writes madmom's downbeat networks and filter banks to the file named as argument.
+"""Writes half of madmom's downbeat networks, and its filter banks, to the file named as argument.
 
 It runs in madmom's own Python, which needn't have Ritornello.
 """
@@ -18,7 +18,7 @@ def export(path: str) -> None:
     for size, bands in ((1024, 3), (2048, 6), (4096, 12)):
         bins_hz = fft_frequencies(size // 2, 44100)
         arrays[f"filters{size}"] = LogarithmicFilterbank(bins_hz, num_bands=bands, fmin=30, fmax=17000)
-    networks = [NeuralNetwork.load(file).layers for file in DOWNBEATS_BLSTM]
+    networks = [NeuralNetwork.load(file).layers for file in DOWNBEATS_BLSTM[::2]]
     for depth in range(3):
         ways = [getattr(layers[depth], way) for way in ("fwd_layer", "bwd_layer") for layers in networks]
         gates = [[way.input_gate, way.forget_gate, way.cell, way.output_gate] for way in ways]

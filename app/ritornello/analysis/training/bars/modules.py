@@ -14,7 +14,7 @@ from ritornello.audio.sound import Samples
 from ritornello.errors import ModelError
 
 SUFFIXES = (".mod", ".xm", ".it", ".s3m")
-_LONGEST_S = 180
+_LONGEST_S = 110
 _STEP = 110
 _FASTEST_BEAT_S = 60 / 195
 

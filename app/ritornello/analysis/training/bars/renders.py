@@ -13,6 +13,7 @@ import soundfile
 
 from ritornello.analysis.bars.features import RATE
 from ritornello.analysis.training.bars.examples import save_example, seed_of
+from ritornello.audio.decode import decode
 from ritornello.audio.sound import Samples
 
 RWC_DELAY_S = 0.02
@@ -60,6 +61,12 @@ def make_render(source: Path, target: Path, soundfonts: list[Path]) -> None:
         pitched = np.tanh(pitched / level) * pitched.std()
     stems = [_reverberant(drums, rng.uniform(0, 0.4), rng), _reverberant(pitched, rng.uniform(0, 0.9), rng)]
     save_example(target, stems, times_s=beats[:, 0] - start_s, positions=beats[:, 1].astype(int))
+
+
+def make_whole(source: Path, target: Path, renders: Path) -> None:
+    """The corpus's own render of a track, from its first note to its last."""
+    beats, sound = corpus_beats(source), decode(renders / f"{source.stem}.flac")
+    save_example(target, [sound.mono(RATE)], times_s=beats[:, 0], positions=beats[:, 1].astype(int))
 
 
 def _synthesised(midi: Any, soundfont: Path) -> Samples:

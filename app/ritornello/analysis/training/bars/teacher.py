@@ -1,6 +1,6 @@
-"""madmom's eight downbeat networks (Böck, Krebs and Widmer 2016), run side by side to label hours of music.
+"""Four of madmom's eight downbeat networks (Böck, Krebs and Widmer 2016), run to label hours of music.
 
-Stepping all networks, both directions and many stretches of a track together is ten times as fast.
+Stepping all networks, both directions and many stretches of a track together is several times as fast.
 """
 
 from __future__ import annotations
