@@ -9,7 +9,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from ritornello.model.annotation import Lane, Segment
+from ritornello.model.annotation import Annotation, Lane, Segment
 from ritornello.model.grid_edits import constant_tempo
 from ritornello.model.scheme import LaneKind
 from ritornello.model.time import SECOND
@@ -57,19 +57,22 @@ def opening_row(folder: Path, count: int) -> str:
     return f"| {count:,} | " + " | ".join(f"{median_ms(step):.0f} ms" for step in steps) + " |"
 
 
-def saving_row(project: Project, minutes: int, segments: int) -> str:
-    duration, saved = minutes * 60 * SECOND, threading.Event()
+def concert(minutes: int, segments: int) -> Annotation:
+    duration = minutes * 60 * SECOND
     step = duration // segments
     loops = tuple(Segment(n * step, (n + 1) * step, f"CSLoop{n % 5 + 1}") for n in range(segments))
     grid = constant_tempo(bpm=120, downbeat=0, duration=duration)
+    return Annotation(duration, (Lane("loop", LaneKind.EXCLUSIVE, loops),), grid)
+
+
+def saving_row(project: Project, minutes: int, segments: int) -> str:
+    annotation, saved, delays = concert(minutes, segments), threading.Event(), []
 
     def on_state(state):
         if state.kind is Saving.SAVED:
             saved.set()
 
     with Autosaver(project, f"{minutes} minutes", project.tracks[0], on_state=on_state) as saver:
-        annotation = replace(saver.loaded.annotation, duration=duration, grid=grid)
-        annotation, delays = annotation.with_lane(Lane("loop", LaneKind.EXCLUSIVE, loops)), []
         for edit in range(5):
             time.sleep(PAUSE_S)
             saved.clear()

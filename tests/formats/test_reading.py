@@ -149,6 +149,24 @@ def test_a_separator_of_thousands_is_never_taken_for_decimals(reading):
     assert "'1.234' is ambiguous" in str(result.problems[0])
 
 
+def test_whole_seconds_with_a_separator_of_thousands_are_ambiguous(reading):
+    result = reading("0\t540\ta\n540\t1,080\tb\n1,080\t1,500\tc\n")
+    assert labels(result.annotation) == {"section": [(0, 540, "a")]}
+    assert [problem.line for problem in result.problems if "is ambiguous" in problem.message] == [2, 3]
+    assert labels(reading("0\t540\ta\n540\t612.345\tb\n").annotation)["section"][1] == (540, 612.345, "b")
+
+
+def test_a_space_between_thousands_doesnt_split_a_cell(reading):
+    result = reading("0\t1 075,5\ta\n1\u202f075,5\t1 200\tb\n")
+    assert labels(result.annotation) == {"section": [(0, 1075.5, "a"), (1075.5, 1200, "b")]}
+
+
+def test_an_empty_first_cell_doesnt_let_the_next_pass_for_the_time(reading):
+    result = reading("0.5\t1\t1\n\t2\t1\n1.5\t3\t1\n2.0\t4\t1\n2.5\t1\t2\n3.0\t2\t2\n")
+    assert result.annotation.grid.positions.tolist() == [1, 3, 4, 1, 2]
+    assert [str(problem) for problem in result.problems] == ["line 2: a time is missing; skipped"]
+
+
 def test_good_rows_are_kept_and_bad_ones_listed_by_line(reading):
     rows = [
         "#REF!,1,a",

@@ -60,7 +60,7 @@ def test_these_keep_every_nanosecond(tmp_path, suffix):
     assert read(tmp_path / f"x{suffix}").annotation.lanes[0].edges == lane.edges
 
 
-@pytest.mark.parametrize("suffix", [".svl", ".txt"])
+@pytest.mark.parametrize("suffix", [".svl", ".txt", ".lab", ".csv", ".eaf", ".TextGrid"])
 def test_a_grid_alone_goes_out_as_points_and_comes_back_a_grid(tmp_path, suffix):
     registry.write(replace(example(), lanes=()), tmp_path / f"x{suffix}")
     assert beats(read(tmp_path / f"x{suffix}").annotation) == beats(example())

@@ -68,7 +68,7 @@ FORMATS = (
         "textgrid",
         ".TextGrid",
         _NAMED,
-        "Overlapping labels take further tiers.",
+        "Overlapping labels take further tiers, and an empty label becomes a question mark.",
     ),
     Format("svl", "Sonic Visualiser layers", "svl", ".svl", _NAMED, "Times are rounded to sample frames."),
     Format(

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from typing import Any
 
+from ritornello.formats.jams_json import filled, without
 from ritornello.formats.jams_schema import JAMS_VERSION, OURS, VERSION
 from ritornello.model.annotation import Annotation, Extra, Lane, Segment
 from ritornello.model.scheme import LaneKind
@@ -36,13 +36,13 @@ def to_bytes(annotation: Annotation) -> bytes:
         "seconds_spent": annotation.seconds_spent,
         "coverage": coverage(annotation),
         "annotator": annotation.annotator,
-        **_filled(
+        **filled(
             audio_hash=annotation.audio_hash,
             rejected=_Lines(
                 _json({"lane": lane, "label": label, "start": to_seconds(start), "end": to_seconds(end)})
                 for lane, label, start, end in annotation.rejected
             ),
-            extra=_except(extra, "file_metadata", "sandbox", "annotations", "beat"),
+            extra=without(extra, "file_metadata", "sandbox", "annotations", "beat"),
         ),
     }
     document = {
@@ -59,14 +59,6 @@ def to_bytes(annotation: Annotation) -> bytes:
         ],
     }
     return f"{_laid_out(document)}\n".encode("ascii")
-
-
-def _filled(**fields: object) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if value}
-
-
-def _except(extra: Extra, *keys: str) -> dict[str, Any]:
-    return {key: value for key, value in extra.items() if key not in keys}
 
 
 def _entry(
@@ -86,11 +78,11 @@ def _entry(
 def _grid(annotation: Annotation) -> list[Extra]:
     grid, extra = annotation.grid, annotation.extra.get("beat", {})
     hints = grid.hints
-    ours = _filled(
+    ours = filled(
         unsure=[_seconds(span) for span in grid.unsure],
         anchors=_seconds(hints.anchors),
         metres=[[to_seconds(time), int(beats)] for time, beats in hints.metres],
-        extra=_except(extra, "annotation_metadata", "sandbox", "confidences"),
+        extra=without(extra, "annotation_metadata", "sandbox", "confidences"),
     )
     if hints.bar_length is not None:
         ours["bar_length"] = to_seconds(hints.bar_length)
@@ -118,7 +110,7 @@ def _lane(lane: Lane, annotation: Annotation) -> Extra:
     ours = {
         "kind": lane.kind.value,
         "segments": _Lines(map(_details, lane.segments)),
-        **_filled(extra=_except(lane.extra, "annotation_metadata", "sandbox")),
+        **filled(extra=without(lane.extra, "annotation_metadata", "sandbox")),
     }
     namespace = "tag_open" if lane.kind is LaneKind.POINTS else "segment_open"
     return _entry(annotation, namespace, data, {"dimension": lane.name, OURS: ours}, lane.extra)
@@ -130,7 +122,7 @@ def _details(segment: Segment) -> str:
         f'{{"time": {segment.start / SECOND}, "value": {_json(segment.label)}, "origin": "{segment.origin}"'
     )
     if segment.note or segment.doubt or segment.extra:
-        rest = _filled(note=segment.note, doubt=bool(segment.doubt), extra=dict(segment.extra))
+        rest = filled(note=segment.note, doubt=bool(segment.doubt), extra=dict(segment.extra))
         return f"{text}, {_json(rest)[1:]}"
     return f"{text}}}"
 

@@ -13,13 +13,14 @@ from ritornello.files import write_atomically
 from ritornello.formats import catalogue, limits
 from ritornello.formats.assembly import combined
 from ritornello.formats.catalogue import Format, Holds
+from ritornello.formats.instants import Instant, counted_grid
 from ritornello.formats.intervals import leading_numbers
 from ritornello.formats.problems import Problem, quoted
 from ritornello.formats.source import Source, load, naming
-from ritornello.formats.writing import Media, beats_lane
+from ritornello.formats.writing import BEATS_LANE, Media, beats_lane
 from ritornello.model.annotation import Annotation
 from ritornello.model.grid import Grid
-from ritornello.model.scheme import Scheme
+from ritornello.model.scheme import LaneKind, Scheme
 from ritornello.model.time import Ticks
 
 _NOT_ANNOTATIONS = re.compile(
@@ -57,6 +58,8 @@ def read(
             raise FormatError("the file is empty.")
         known = catalogue.named(format) if format else _recognised(source)
         annotations = tuple(known.module.read(source))
+        if known.holds is not Holds.EVERYTHING:
+            annotations = tuple(_with_beats_as_grid(source, annotation) for annotation in annotations)
         problems = tuple(sorted(dict.fromkeys(source.problems), key=lambda problem: problem.line or 0))
         if not any(map(_has_content, annotations)):
             if skipped := next((problem for problem in problems if problem.skipped), None):
@@ -65,6 +68,16 @@ def read(
             if not annotations or Holds.LANE_NAMES not in known.holds:
                 raise FormatError("it holds no labels or beats.")
         return Reading(annotations, problems, known, source.assumed_encoding)
+
+
+def _with_beats_as_grid(source: Source, annotation: Annotation) -> Annotation:
+    """Undoes `beats_lane`."""
+    lane = annotation.lane(BEATS_LANE)
+    if lane is None or lane.kind is not LaneKind.POINTS or len(annotation.grid):
+        return annotation
+    grid = counted_grid(source, [Instant(None, point.start, point.label) for point in lane.segments])
+    others = tuple(other for other in annotation.lanes if other is not lane)
+    return annotation if grid is None else replace(annotation, lanes=others, grid=grid)
 
 
 def _has_content(annotation: Annotation) -> bool:

@@ -6,14 +6,14 @@ import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from ritornello.errors import FormatError
 from ritornello.formats import limits
 from ritornello.formats.problems import BadRow, quoted
 from ritornello.formats.times import checked_ticks, typed_seconds
-from ritornello.model.time import Ticks
+from ritornello.model.time import LONGEST_TRACK, SECOND, Ticks
 
 SPACE = " "
 """As a separator, any run of spaces and tabs. Quotes then mean nothing."""
@@ -21,6 +21,7 @@ SAMPLE_LINES = 300
 
 _SEPARATORS = (SPACE, "\t", ";", ",", "|")
 _COULD_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_SPACED_THOUSANDS = re.compile(r"(?<![^\t])(\d\d?)[ \u00a0\u202f](\d{3}(?:[.,]\d+)?)(?=\t)")
 
 
 class Line(NamedTuple):
@@ -100,18 +101,28 @@ class Table:
             raise BadRow(f"{quoted(cell)} isn't a time" if cell else "a time is missing")
         if (match := _COULD_BE_THOUSANDS.fullmatch(cell)) and match[1] in self._grouping_marks:
             whole = cell.replace(match[1], "")
-            raise BadRow(f"{quoted(cell)} is ambiguous here: write {whole} or {cell.replace(',', '.')}0")
+            if int(whole) * unit_s * SECOND <= LONGEST_TRACK:
+                raise BadRow(f"{quoted(cell)} is ambiguous here: write {whole} or {cell.replace(',', '.')}0")
         return checked_ticks(seconds)
 
     @cached_property
+    def _is_indented(self) -> bool:
+        """If not, a tab at the start of a row is a first cell left empty."""
+        return 2 * self._text.count("\n\t") >= self._text.count("\n")
+
+    @cached_property
     def _grouping_marks(self) -> set[str]:
-        """A mark may be grouping thousands where the file's sure decimals all use the other one."""
-        numbers = (cell for line in self.sample for cell in line.cells if typed_seconds(cell) is not None)
+        """A mark may be grouping thousands where the file's sure decimals all use the other one,
+        or where it has none and whole hundreds come before the mark does."""
+        numbers = [cell for line in self.sample for cell in line.cells if typed_seconds(cell) is not None]
         decimal = {
             match[1]
             for cell in numbers
             if not _COULD_BE_THOUSANDS.fullmatch(cell) and (match := re.search(r"([.,])\d+$", cell))
         }
+        unmarked = takewhile(str.isdecimal, numbers)
+        if not decimal and any(len(cell) == 3 for cell in unmarked):
+            return {".", ","}
         return {".", ","} - (decimal or ({"."} if self.separator == "," else {".", ","}))
 
     def _split(self, texts: Sequence[str]) -> Iterator[Line]:
@@ -119,7 +130,8 @@ class Table:
         while index < len(texts):
             text, used = texts[index], 1
             if self.separator == SPACE:
-                cells = text.split(None, limits.COLUMNS)
+                text = _SPACED_THOUSANDS.sub(r"\1\2", text) if "\t" in text else text
+                cells = [""] * (text[:1] == "\t" and not self._is_indented) + text.split(None, limits.COLUMNS)
             elif '"' in text:
                 cells, used = self._quoted_cells(texts, index)
             else:
