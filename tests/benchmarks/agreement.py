@@ -5,11 +5,13 @@ python -m tests.benchmarks.agreement --corpus PATH
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import replace
+from itertools import combinations, pairwise
 from pathlib import Path
 from statistics import fmean, median
 
@@ -18,19 +20,20 @@ import numpy as np
 
 from ritornello.formats import registry
 from ritornello.measures.agreement import compare
-from ritornello.measures.boundaries import segments_from
+from ritornello.measures.boundaries import Trim, segments_from
+from ritornello.measures.overlay import clipped
 from ritornello.measures.versions import Version
 from ritornello.model.annotation import Annotation, Lane, Segment
 from ritornello.model.grid import Grid
 from ritornello.model.scheme import LaneKind
-from ritornello.model.time import SECOND, to_ticks
+from ritornello.model.time import SECOND, Span, to_ticks
 from ritornello.resources import default_scheme
 
 SCHEME = default_scheme()
 PEOPLE = ("annotator1", "annotator2")
 
 
-def pop909_version(song, person):
+def version_of(song, person):
     grid = Grid.from_seconds(*zip(*song["beats"], strict=True))
     lane = Lane("phrase", LaneKind.EXCLUSIVE, tuple(segments_from(song["references"][person])))
     duration = max(to_ticks(song["duration"]), lane.end)
@@ -62,9 +65,10 @@ def for_mir_eval(version):
 
 
 def seconds(work):
-    start = time.perf_counter()
+    """Of processor time, with that of child processes. Nothing here uses two cores or waits."""
+    start = time.process_time() + sum(os.times()[2:4])
     work()
-    return time.perf_counter() - start
+    return time.process_time() + sum(os.times()[2:4]) - start
 
 
 def command(*arguments):
@@ -75,18 +79,45 @@ def command(*arguments):
 
 def scores(pairs):
     ours = [compare(*pair, SCHEME).scores["phrase"] for pair in pairs]
-    theirs = []
-    for one, other in pairs:
-        end_s = one.annotation.lanes[0].end / SECOND
-        padded = [mir_eval.util.adjust_intervals(for_mir_eval(v)[0], t_max=end_s)[0] for v in (one, other)]
-        theirs.append(mir_eval.segment.detection(*padded, trim=True)[2])
-    boundary, pairwise = fmean(s.strict.f for s in ours), fmean(s.grouping.pairwise.f for s in ours)
-    print(f"POP909, {len(pairs)} pairs: trimmed F at 0.5 s {boundary:.3f}, pairwise F {pairwise:.3f}")
-    print(f"  mir_eval, on the same pairs: {fmean(theirs):.3f}")
+    boundary, grouping = fmean(s.strict.f for s in ours), fmean(s.grouping.pairwise.f for s in ours)
+    print(f"POP909, {len(pairs)} pairs: trimmed F at 0.5 s {boundary:.3f}, pairwise F {grouping:.3f}")
+
+
+def equality(title, pairs):
+    """The protocols coincide once both versions are cut to the time that they share."""
+    worst = 0.0
+    for pair in pairs:
+        rows = [version.annotation.lanes[0].segments for version in pair]
+        span = Span(0, min(row[-1].end for row in rows))
+        rows = [clipped([replace(row[0], start=0), *row[1:]], span) for row in rows]
+        rows = [[replace(a, end=b.start) for a, b in pairwise(row)] + row[-1:] for row in rows]
+        cut = [
+            Version("", "", Annotation(span.end, (Lane("s", LaneKind.EXCLUSIVE, tuple(row)),)))
+            for row in rows
+        ]
+        peer = (*for_mir_eval(cut[0]), *for_mir_eval(cut[1]))
+        for trim in (Trim.NONE, Trim.ENDS):
+            ours = compare(*cut, SCHEME, trim=trim).scores["s"]
+            for score, window in ((ours.strict, 0.5), (ours.loose, 3)):
+                theirs = mir_eval.segment.detection(*peer[::2], window=window, trim=trim is Trim.ENDS)
+                worst = max(worst, np.abs(np.subtract(score, theirs)).max())
+        theirs = (*mir_eval.segment.pairwise(*peer), *mir_eval.segment.nce(*peer))
+        worst = max(
+            worst, np.abs(np.subtract((*ours.grouping.pairwise, *ours.grouping.entropy), theirs)).max()
+        )
+    print(f"{title}, {len(pairs)} pairs: 18 scores each differ from mir_eval's by at most {worst:.0e}")
+
+
+def spam_pairs(corpus):
+    song = json.loads((corpus / "rwc_other" / "RWC_J020.json").read_text())
+    levels = [
+        [name for name in song["references"] if name.endswith(f"_{level}")] for level in ("upper", "lower")
+    ]
+    return [[version_of(song, name) for name in pair] for names in levels for pair in combinations(names, 2)]
 
 
 def one_pair():
-    for minutes in (1, 4, 60, 600):
+    for minutes in (4, 60, 480):
         pair = five_lane_version(0, minutes), five_lane_version(1, minutes)
         taken = median(seconds(lambda pair=pair: compare(*pair, SCHEME).differences) for _ in range(5))
         print(f"One pair, five lanes, {minutes} min, scores and differences: {taken * 1000:.1f} ms")
@@ -122,8 +153,10 @@ def main():
     parser.add_argument("--peer-pairs", type=int, default=50, help="how many pairs mir_eval is timed on")
     options = parser.parse_args()
     songs = [json.loads(path.read_text()) for path in sorted((options.corpus / "pop909").glob("*.json"))]
-    pairs = [[pop909_version(song, person) for person in PEOPLE] for song in songs]
+    pairs = [[version_of(song, person) for person in PEOPLE] for song in songs]
     scores(pairs)
+    equality("POP909", pairs)
+    equality("RWC_J020", spam_pairs(options.corpus))
     one_pair()
     thousand_tracks("POP909 ten times over", pairs, options.peer_pairs)
     dense = [[five_lane_version(2 * index + side, 4) for side in (0, 1)] for index in range(100)]

@@ -54,7 +54,7 @@ def test_two_files(cli, two):
     assert untrimmed["dimensions"]["loop"]["boundary_f_3"] == pytest.approx(0.8)
     text = cli("compare", *two).out
     assert "Boundaries are trimmed" in text
-    assert "Bob puts this boundary 4.0 s later." in text
+    assert "Bob puts this boundary later, by 4.0 s." in text
 
 
 @pytest.mark.parametrize("known", WRITABLE, ids=lambda known: known.name)

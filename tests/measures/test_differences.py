@@ -18,10 +18,15 @@ def compared(one, other):
     [
         ("1 0 64, IO 0 8", "1 0 64", "missing", "Only ann has Intro / outro here."),
         ("1 0 64", "1 0 64, V1 8", "extra", "Only bob has V1 similar here."),
-        ("1 0 16, 2 16 64", "2 0 20, 1 20 64", "moved", "bob puts this boundary 2 bars later."),
-        ("1 0 64, SMode 8 32", "1 0 64, SMode 6 32", "moved", "bob puts the start of Solo 1 bar earlier."),
-        ("1 0 64, SMode 8 32", "1 0 64, SMode 8 33", "moved", "bob puts the end of Solo 0.5 bars later."),
-        ("1 0 64, V2 8", "1 0 64, V2 10", "moved", "bob puts V2 different 1 bar later."),
+        ("1 0 16, 2 16 64", "2 0 20, 1 20 64", "moved", "bob puts this boundary later, by 2 bars."),
+        (
+            "1 0 64, SMode 8 32",
+            "1 0 64, SMode 6 32",
+            "moved",
+            "bob puts the start of Solo earlier, by 1 bar.",
+        ),
+        ("1 0 64, SMode 8 32", "1 0 64, SMode 8 33", "moved", "bob puts the end of Solo later, by 0.5 bars."),
+        ("1 0 64, V2 8", "1 0 64, V2 10", "moved", "bob puts V2 different later, by 1 bar."),
         (
             "1 0 64, IO 8 16",
             "1 0 64, Trans 8 16",

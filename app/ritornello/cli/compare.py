@@ -14,9 +14,9 @@ from ritornello.reports.agreement_report import agreement_json, agreement_page, 
 from ritornello.reports.agreement_tables import scores_sheet
 from ritornello.reports.files import write_report
 from ritornello.reports.pairing import Source, paired
-from ritornello.reports.sources import scheme_for
+from ritornello.reports.sources import collector_paused, scheme_for
 from ritornello.reports.timeline import PRINT_WIDTH, track_figure
-from ritornello.reports.wording import counted
+from ritornello.words import counted
 
 _MOST_NAMED = 10
 
@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     reporting.add_options(parser)
 
 
-@reporting.collector_paused()
+@collector_paused()
 def run(options: argparse.Namespace) -> int:
     paths, scheme = options.paths, scheme_for(options.paths)
     sources = reporting.gather_all(paths, scheme, options)

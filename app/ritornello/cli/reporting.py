@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -97,16 +95,6 @@ def gather_all(paths: Sequence[Path], scheme: Scheme, options: argparse.Namespac
         if not source.versions:
             raise RitornelloError(f"{path}: it holds no annotations{' by those annotators' * bool(wanted)}.")
     return sources
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A corpus is a million small objects that all stay in use. Searching them for garbage is wasted time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def warn(lines: Sequence[str]) -> None:

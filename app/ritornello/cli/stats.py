@@ -11,7 +11,7 @@ from ritornello.errors import RitornelloError
 from ritornello.reports.corpus_report import corpus_json, corpus_page, corpus_sheet, corpus_text
 from ritornello.reports.corpus_sheets import corpus_report
 from ritornello.reports.files import write_report
-from ritornello.reports.sources import scheme_for
+from ritornello.reports.sources import collector_paused, scheme_for
 from ritornello.reports.timeline import PRINT_WIDTH, track_figure
 
 
@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     reporting.add_options(parser)
 
 
-@reporting.collector_paused()
+@collector_paused()
 def run(options: argparse.Namespace) -> int:
     path, scheme = options.path, scheme_for([options.path])
     (source,) = reporting.gather_all([path], scheme, options)

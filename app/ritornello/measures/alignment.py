@@ -46,6 +46,11 @@ class LanePair:
         return renaming(self.first, self.second, self.vocabulary, matches)
 
     @cached_property
+    def own_names(self) -> dict[str, str]:
+        """The second's labels as the second wrote them."""
+        return {matched: label for label, matched in self.names.items()}
+
+    @cached_property
     def second_renamed(self) -> list[Segment]:
         names = self.names
         return [

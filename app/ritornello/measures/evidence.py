@@ -72,14 +72,14 @@ def recognised(
     comparisons: Iterable[Comparison], *, label: str | None, outcome: Outcome | None
 ) -> Iterator[Passage]:
     """Segments by what the other annotator made of them. None stands for any label or outcome."""
-    for comparison in comparisons:
-        for found in (found for pair in comparison.pairs for found in recognitions(pair)):
-            sides = [(comparison.first, found.first), (comparison.second, found.second)]
-            for (version, segment), (other, theirs) in (sides, sides[::-1]):
+    for comparison, pair in ((each, pair) for each in comparisons for pair in each.pairs):
+        for found in recognitions(pair):
+            ours = found.first and found.first.label
+            theirs = found.second and pair.own_names[found.second.label]
+            sides = [(comparison.first, found.first, ours), (comparison.second, found.second, theirs)]
+            for (version, segment, name), (other, _, other_name) in (sides, sides[::-1]):
                 if segment and label in (None, segment.label) and outcome in (None, found.outcome):
-                    what = (
-                        f"{segment.label}; {other.annotator} has {theirs.label if theirs else 'none like it'}"
-                    )
+                    what = f"{name}; {other.annotator} has {other_name or 'none like it'}"
                     yield _passage(version, *segment.span, what, other.annotator)
 
 
@@ -89,7 +89,8 @@ def confused(
     for comparison in comparisons:
         for found in confusions(comparison.pair(lane)) if lane in comparison.scores else ():
             if (found.first, found.second) == (first, second):
-                what = f"{first or NO_LABEL}; {comparison.second.annotator} has {second or NO_LABEL}"
+                theirs = NO_LABEL if second is None else comparison.pair(lane).own_names[second]
+                what = f"{first or NO_LABEL}; {comparison.second.annotator} has {theirs}"
                 yield _passage(comparison.first, found.start, found.end, what, comparison.second.annotator)
 
 

@@ -12,11 +12,14 @@ from ritornello.measures.agreement import Comparison, compare, mean_of
 from ritornello.measures.alpha import alphas
 from ritornello.measures.boundaries import Trim
 from ritornello.measures.figures import Figures, figures_of, mean_figures
+from ritornello.measures.lanes import Shape, lane_title
 from ritornello.measures.recognition import Outcome, confusions, recognitions
 from ritornello.measures.versions import Version, by_track
 from ritornello.model.scheme import Scheme
-from ritornello.model.time import to_seconds
+from ritornello.model.time import SECOND, Ticks, clock_text, to_seconds
 from ritornello.progress import Progress, no_progress
+
+_WELL_BEFORE = 10 * SECOND
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,29 @@ class TrackAgreement:
     @cached_property
     def figures(self) -> dict[str, Figures]:
         return dimension_means(self.comparisons)
+
+    @cached_property
+    def left_out(self) -> list[str]:
+        """For one pair, all that isn't scored. For more, who stopped well before the others."""
+        if len(self.comparisons) == 1:
+            return self.comparisons[0].left_out
+        if not any(comparison.left_out for comparison in self.comparisons):
+            return []
+        reached: dict[str, dict[str, Ticks]] = {}
+        for comparison in self.comparisons:
+            for pair in (pair for pair in comparison.pairs if pair.shape is Shape.SECTIONS):
+                ends = reached.setdefault(lane_title(pair.name, comparison.scheme), {})
+                for name in (comparison.first.annotator, comparison.second.annotator):
+                    ends[name] = max(ends.get(name, 0), pair.span.end)
+        return [
+            "Each pair is scored only where both have labelled.",
+            *(
+                f"{lane}: {name} stops at {clock_text(end)}."
+                for lane, ends in reached.items()
+                for name, end in ends.items()
+                if end < max(ends.values()) - _WELL_BEFORE
+            ),
+        ]
 
 
 @dataclass(frozen=True)

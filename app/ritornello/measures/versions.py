@@ -10,6 +10,8 @@ from typing import NamedTuple
 from ritornello.model.annotation import Annotation, Origin
 from ritornello.model.time import Ticks
 
+SUGGESTED_ORIGINS = (Origin.ACCEPTED, Origin.SUGGESTED)
+
 
 @dataclass(frozen=True, eq=False)
 class Version:
@@ -21,7 +23,7 @@ class Version:
     def accepted_share(self) -> float | None:
         """The share of its segments that began as suggestions, which inflate agreement."""
         origins = Counter(segment.origin for lane in self.annotation.lanes for segment in lane.segments)
-        suggested = origins[Origin.ACCEPTED] + origins[Origin.SUGGESTED]
+        suggested = sum(origins[origin] for origin in SUGGESTED_ORIGINS)
         return suggested / origins.total() if origins else None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ritornello.measures.agreement import Comparison, mean_of
-from ritornello.measures.figures import AGREEMENT, figures_of
+from ritornello.measures.figures import AGREEMENT, HEADLINES, figures_of
 from ritornello.measures.lanes import lane_title
 from ritornello.measures.study import RecognitionRate, Study, TrackAgreement
 from ritornello.measures.versions import Version
@@ -14,12 +14,13 @@ from ritornello.model.scheme import Scheme
 from ritornello.model.time import to_seconds
 from ritornello.reports import agreement_tables as tables
 from ritornello.reports.charts import Bar, bar_chart, heat_map, histogram
-from ritornello.reports.corpus_sheets import confusion_sheets, recognition_sheet
+from ritornello.reports.corpus_sheets import CONFUSION_NOTE, confusion_sheets, recognition_sheet
 from ritornello.reports.drawing import Drawing
 from ritornello.reports.page import Page
 from ritornello.reports.table import Table, printable
 from ritornello.reports.timeline import track_figure
-from ritornello.reports.wording import bars_between, counted, describe, suggested_text
+from ritornello.reports.wording import bars_between, describe, suggested_text
+from ritornello.words import counted
 
 MOST_TIMELINES = 100
 _MOST_PRINTED = 25
@@ -85,8 +86,8 @@ def agreement_page(study: Study, scheme: Scheme, *, left_out: Sequence[str] = ()
 
 
 def add_track(page: Page, track: TrackAgreement, scheme: Scheme) -> None:
-    page.figures(track_figure(track.track, track.versions, track.comparisons, scheme))
-    page.bullets(dict.fromkeys(note for comparison in track.comparisons for note in comparison.left_out))
+    page.figures(track_figure(track.track, track.versions, track.comparisons, scheme, titled=False))
+    page.bullets(track.left_out)
     if len(track.comparisons) == 1 and (comparison := track.comparisons[0]).differences:
         with page.folded(counted(len(comparison.differences), "difference")):
             page.table(tables.differences_table(comparison))
@@ -106,9 +107,9 @@ def add_agreement(page: Page, study: Study, scheme: Scheme) -> None:
         with page.folded(f"All {len(study.tracks)} tracks", open=len(study.tracks) <= _MOST_PRINTED):
             page.table(tables.tracks_table(study))
     page.heading("Recognition between annotators")
-    page.table(recognition_sheet(study, scheme).table.head(40))
+    page.table(recognition_sheet(study, scheme).table.head(_MOST_PRINTED))
     page.figures(*(_matrix(sheet.table) for sheet in confusion_sheets(study, scheme)))
-    page.note("Rows are the first annotator's labels, and columns the second's, once numbers are matched.")
+    page.note(CONFUSION_NOTE)
 
 
 def _charts(study: Study, scheme: Scheme) -> list[Drawing]:
@@ -119,7 +120,10 @@ def _charts(study: Study, scheme: Scheme) -> list[Drawing]:
         )
         for lane in study.figures
     ]
-    charts = [bar_chart(f"Agreement ({study.trim})", bars, top=1)]
+    if len(bars) == 1:
+        (row,) = study.figures.values()
+        bars = [Bar(figure.title, score) for figure in HEADLINES if (score := row[figure.key]) is not None]
+    charts = [bar_chart(f"Agreement ({study.trim})", bars, top=1)] * bool(bars)
     if len(study.tracks) > 1:
         scores = [track.agreement for track in study.tracks if track.agreement is not None]
         charts.append(histogram("Tracks by agreement", scores))

@@ -91,8 +91,10 @@ def pairs_table(study: Study, scheme: Scheme) -> Table:
     for (first, second), comparisons in study.by_annotators.items():
         for lane, figures in dimension_means(comparisons).items():
             tracks = sum(lane in comparison.scores for comparison in comparisons)
-            rows.append([first, second, lane_title(lane, scheme), tracks, *(figures[f.key] for f in shown)])
-    columns = [*map(Column, ("First", "Second", "Dimension", "Tracks")), *map(figure_column, shown)]
+            rows.append(
+                [f"{first} and {second}", lane_title(lane, scheme), tracks, *(figures[f.key] for f in shown)]
+            )
+    columns = [*map(Column, ("Pair", "Dimension", "Tracks")), *map(figure_column, shown)]
     return Table("Pairs of annotators", columns, rows, PROTOCOLS[study.trim])
 
 

@@ -36,6 +36,8 @@ class Box(NamedTuple):
     title: str
     short: str
     colour: str
+    numbered: bool = False
+    """Its short name says it all, as a loop's number does."""
 
 
 class Row(NamedTuple):
@@ -146,13 +148,21 @@ def _rows(entries: Sequence[_Entry], scheme: Scheme, first_colours: Colouring | 
     def box(segment: Segment, name: str) -> Box:
         label = scheme.labels.get(segment.label)
         title, short = (label.title, label.short) if label else (segment.label, segment.label)
-        return Box(segment, title, short, colours[name])
+        return Box(segment, title, short, colours[name], label is not None and label.short == label.key)
 
-    return [
-        Row(entry.owner, entry.lane, [box(segment, name) for segment, name in row if levels[name] == level])
+    rows = [
+        (
+            level,
+            Row(
+                entry.owner,
+                entry.lane,
+                [box(segment, name) for segment, name in row if levels[name] == level],
+            ),
+        )
         for level in range(max(levels.values(), default=0) + 1)
         for entry, row in zip(entries, named, strict=True)
     ]
+    return [row for level, row in rows if row.boxes or not level]
 
 
 def _levels(names: Sequence[str], entries: Sequence[_Entry]) -> dict[str, int]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ritornello.reports.drawing import ACCENT, FAINT_INK, INK, Drawing, shortened, text_width
 
-_WIDTH = 520
+_WIDTH = 490
 _TOP = 30
 _LONGEST_NAME = 200
 

@@ -16,7 +16,7 @@ from ritornello.reports.drawing import ACCENT
 from ritornello.reports.page import Page
 from ritornello.reports.table import Cell, Column, Table, printable
 from ritornello.reports.timeline import track_figure
-from ritornello.reports.wording import counted
+from ritornello.words import counted
 
 _CONCISION_KEYS = ("T", "L", "mean_N", "mean_U", "mS", "mL")
 
@@ -137,7 +137,7 @@ def corpus_page(report: CorpusReport, *, left_out: Sequence[str] = ()) -> Page:
     tracks = list(by_track(report.versions).items())
     for index, (track, versions) in enumerate(tracks[:MOST_TIMELINES]):
         with page.folded(track, open=index < 3):
-            page.figures(track_figure(track, versions, [], scheme))
+            page.figures(track_figure(track, versions, [], scheme, titled=False))
     if len(tracks) > MOST_TIMELINES:
         page.note(f"The first {MOST_TIMELINES} of {len(tracks)} tracks are drawn.")
     return page

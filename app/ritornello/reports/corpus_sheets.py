@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from ritornello.measures import evidence
+from ritornello.measures.agreement import Comparison
 from ritornello.measures.boundaries import Trim
 from ritornello.measures.corpus import PAPER, PAPER_WITHOUT_MARKERS, RWC, CorpusMeasures, corpus_measures
 from ritornello.measures.evidence import NO_LABEL
@@ -16,14 +17,18 @@ from ritornello.measures.lanes import lane_title
 from ritornello.measures.recognition import Outcome
 from ritornello.measures.reduction import Reduction, reduce_form
 from ritornello.measures.relations import Relations, coming_before, lying_over, relations
-from ritornello.measures.study import Study, study_of
-from ritornello.measures.versions import Passage, Version, by_track
+from ritornello.measures.study import Study, dimension_means, study_of
+from ritornello.measures.versions import SUGGESTED_ORIGINS, Passage, Version, by_track
 from ritornello.model.scheme import Scheme
 from ritornello.progress import Progress, no_progress
 from ritornello.reports import agreement_tables
 from ritornello.reports.table import Cell, Column, Table
 from ritornello.reports.wording import describe
 
+CONFUSION_NOTE = (
+    "Rows are the first annotator's labels and columns the second's, once numbers are matched. "
+    "A prime (′) marks a label that has no counterpart."
+)
 _MOST_CONFUSED = 12
 
 
@@ -57,8 +62,15 @@ class CorpusReport:
         sheets = [concision_sheet(self), labels_sheet(self)]
         if self.study.tracks:
             sheets += [dimensions_sheet(self.study, self.scheme), recognition_sheet(self.study, self.scheme)]
+            sheets += [pairs_sheet(self.study, self.scheme)] * (len(self.study.by_annotators) > 1)
             sheets += confusion_sheets(self.study, self.scheme)
-        sheets += [over_sheet(self), before_sheet(self), chorus_sheet(self), forms_sheet(self)]
+        sheets += [
+            over_sheet(self),
+            before_sheet(self),
+            chorus_sheet(self),
+            forms_sheet(self),
+            annotators_sheet(self),
+        ]
         return [sheet for sheet in sheets if sheet.table.rows]
 
 
@@ -140,14 +152,40 @@ def labels_sheet(report: CorpusReport) -> Sheet:
 
 def dimensions_sheet(study: Study, scheme: Scheme) -> Sheet:
     def behind(row: int, column: int) -> Iterable[Passage]:
-        lane = list(study.figures)[row]
-        for comparison in (c for track in study.worst_first for c in track.comparisons):
-            for d in comparison.differences:
-                if d.lane == lane:
-                    first, against = comparison.first, comparison.second.annotator
-                    yield Passage(first.track, first.annotator, *d.span, describe(comparison, d), against)
+        comparisons = (comparison for track in study.worst_first for comparison in track.comparisons)
+        return _differences(comparisons, list(study.figures)[row])
 
     return Sheet(agreement_tables.study_dimensions_table(study, scheme), behind)
+
+
+def pairs_sheet(study: Study, scheme: Scheme) -> Sheet:
+    def behind(row: int, column: int) -> Iterable[Passage]:
+        rows = [(group, lane) for group in study.by_annotators.values() for lane in dimension_means(group)]
+        return _differences(*rows[row])
+
+    return Sheet(agreement_tables.pairs_table(study, scheme), behind)
+
+
+def _differences(comparisons: Iterable[Comparison], lane: str) -> Iterator[Passage]:
+    for comparison in comparisons:
+        first, against = comparison.first, comparison.second.annotator
+        for each in comparison.differences:
+            if each.lane == lane:
+                yield Passage(first.track, first.annotator, *each.span, describe(comparison, each), against)
+
+
+def annotators_sheet(report: CorpusReport) -> Sheet:
+    table = agreement_tables.annotators_table(report.versions)
+
+    def behind(row: int, column: int) -> Iterable[Passage]:
+        own = [version for version in report.versions if version.annotator == table.rows[row][0]]
+        if table.columns[column] is agreement_tables.FROM_SUGGESTIONS:
+            return evidence.segments_that(own, lambda segment: segment.origin in SUGGESTED_ORIGINS)
+        return evidence.whole_tracks(
+            v for v in own if v.annotation.done or table.columns[column].title != "Done"
+        )
+
+    return Sheet(table, behind)
 
 
 def recognition_sheet(study: Study, scheme: Scheme) -> Sheet:
@@ -188,27 +226,31 @@ def _confusion_sheet(study: Study, scheme: Scheme, lane: str) -> Sheet:
     order = {name: index for index, name in enumerate(scheme.labels)}
     shown = [label for label, _ in totals.most_common(_MOST_CONFUSED)]
     shown.sort(key=lambda label: (label is None, order.get(label or "", len(order)), label))
-    names = [NO_LABEL if label is None else label for label in shown]
-    rows: list[list[Cell]] = [
-        [name, *(matrix.get((a, b)) for b in shown)] for name, a in zip(names, shown, strict=True)
-    ]
+    firsts = [a for a in shown if any((a, b) in matrix for b in shown)]
+    seconds = [b for b in shown if any((a, b) in matrix for a in shown)]
+    names = {label: NO_LABEL if label is None else label for label in shown}
+    rows: list[list[Cell]] = [[names[a], *(matrix.get((a, b)) for b in seconds)] for a in firsts]
     points = any(not s.length for c in study.comparisons if lane in c.scores for s in c.pair(lane).first)
     title = f"Confusion: {lane_title(lane, scheme)} ({'markers' if points else 'seconds'})"
-    note = "Rows are the first annotator's labels and columns the second's, once numbers are matched."
+    note = CONFUSION_NOTE
     if len(totals) > len(shown):
         note += f" These are the {len(shown)} most used of {len(totals)}."
 
     def behind(row: int, column: int) -> Iterable[Passage]:
-        return evidence.confused(study.comparisons, lane, shown[row], shown[column - 1 if column else row])
+        return evidence.confused(
+            study.comparisons, lane, firsts[row], seconds[column - 1] if column else firsts[row]
+        )
 
-    return Sheet(Table(title, [Column(""), *(Column(name, ".0f") for name in names)], rows, note), behind)
+    return Sheet(Table(title, [Column(""), *(Column(names[b], ".0f") for b in seconds)], rows, note), behind)
 
 
 def over_sheet(report: CorpusReport) -> Sheet:
     found = report.relations.over
-    columns = [Column("Label"), Column("Lies over"), Column("Passages"), Column("Share of its time", ".0%")]
+    columns = [Column("Label"), Column("Lies over"), Column("Passages"), Column("Share", ".0%")]
     return Sheet(
-        Table("What lies over what", columns, found),
+        Table(
+            "What lies over what", columns, found, "The share is of all the time that the first label covers."
+        ),
         lambda row, _: evidence.related(report.versions, lying_over, *found[row][:2], wording="over"),
     )
 
@@ -219,10 +261,15 @@ def before_sheet(report: CorpusReport) -> Sheet:
         Column("Label"),
         Column("Just before"),
         Column("Passages"),
-        Column("Share of its entries", ".0%"),
+        Column("Share", ".0%"),
     ]
     return Sheet(
-        Table("What comes just before what", columns, found),
+        Table(
+            "What comes just before what",
+            columns,
+            found,
+            "The share is of all the times that the second label starts.",
+        ),
         lambda row, _: evidence.related(report.versions, coming_before, *found[row][:2], wording="before"),
     )
 

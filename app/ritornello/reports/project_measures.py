@@ -20,7 +20,7 @@ from ritornello.reports.agreement_report import agreement_page
 from ritornello.reports.corpus_report import corpus_page, corpus_sheet
 from ritornello.reports.corpus_sheets import CorpusReport, Sheet, corpus_report
 from ritornello.reports.files import write_report
-from ritornello.reports.sources import gather_project
+from ritornello.reports.sources import collector_paused, gather_project
 from ritornello.reports.table import Table
 
 MOST_PASSAGES = 5000
@@ -74,6 +74,7 @@ def write_agreement(question: Question, path: Path, *, progress: Progress) -> No
     write_report(path, agreement_page(report.study, report.scheme, left_out=failures).to_html())
 
 
+@collector_paused()
 def _corpus(question: Question, progress: Progress) -> _Corpus:
     if question not in _kept:
         _kept.clear()

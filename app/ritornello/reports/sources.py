@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import pairwise
@@ -43,6 +45,16 @@ class Gathered:
     """Annotation files that can't be read."""
     sheets: set[Path] = field(default_factory=set)
     """The CSV files that were read, which no table may replace."""
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A corpus is a million small objects that all stay in use. Searching them for garbage is wasted time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def scheme_for(paths: Iterable[Path]) -> Scheme:

@@ -33,6 +33,7 @@ def track_figure(
     *,
     width: int = SCREEN_WIDTH,
     span: Span | None = None,
+    titled: bool = True,
 ) -> Drawing:
     """One version with its form, a pair with its differences, or several one above the other."""
     owners = [version.annotator for version in versions] if len(versions) > 1 else [""]
@@ -42,6 +43,8 @@ def track_figure(
         bands += [form_band(form)] if form else []
     span = span or Span(0, max(1, *(version.annotation.duration for version in versions)))
     figure = _Figure(Drawing(title, width), bands, owners, span)
+    if titled:
+        figure.add_title()
     figure.add_bars(next((v.annotation.grid for v in versions if len(v.annotation.grid.downbeats)), Grid()))
     for band in bands:
         figure.add_band(band)
@@ -52,6 +55,10 @@ def track_figure(
     figure.add_axis()
     if len(comparisons) == 1:
         figure.add_legend(comparisons[0])
+    if any(band.votes for band in bands):
+        figure.add_note("The longer a boundary's tick, the more of the annotators have one within 3 s of it.")
+    if len(versions) > 1:
+        figure.add_note("Colours are matched between versions; labels are each annotator's own.")
     return figure.drawing
 
 
@@ -60,11 +67,19 @@ class _Figure:
 
     def __init__(self, drawing: Drawing, bands: list[Band], owners: list[str], span: Span) -> None:
         self.drawing, self._owners, self._span = drawing, owners, span
-        self._title_room = min(max((text_width(band.title, 12) for band in bands), default=24), 110)
+        self._title_room = min(max((text_width(band.title, 12) for band in bands), default=24) + 8, 120)
         self._owner_room = min(max(text_width(owner, 10) for owner in owners), 110)
         self._left, self._right = 8 + self._title_room + self._owner_room + 6, drawing.width - _MARGIN
+        self._y = 4.0
+
+    def add_title(self) -> None:
+        drawing = self.drawing
         drawing.text(8, 14, shortened(drawing.title, 13, drawing.width - _MARGIN), size=13, bold=True)
         self._y = 26.0
+
+    def add_note(self, text: str) -> None:
+        self.drawing.text(8, self.drawing.height + 4, text, size=9, colour=FAINT_INK)
+        self.drawing.height += 14
 
     def _x(self, time: Ticks) -> float:
         start, end = self._span
@@ -130,16 +145,19 @@ class _Figure:
         opacity = 0.45 if outline else 1
         drawing.rect(x, y, width, _ROW - 2, box.colour, radius=2, opacity=opacity, outline=outline, tip=tip)
         doubt = "?" * segment.doubt
-        fits = text_width(box.title + doubt, 11) <= width - 6
-        text = box.title + doubt if fits else shortened(box.short + doubt, 11, width - 1)
-        drawing.text(x + width / 2, middle, text, anchor="middle")
+        names = [box.short] if box.numbered else [box.title, box.short]
+        choices = [(name + doubt, size) for name in names for size in (11, 10)] + [(box.short + doubt, 9)]
+        fitting = (choice for choice in choices if text_width(*choice) <= width - 2)
+        text, size = next(fitting, (shortened(box.short + doubt, 9, width), 9))
+        drawing.text(x + width / 2, middle, text, size=size, anchor="middle")
 
     def add_strip(self, band: Band, comparison: Comparison) -> None:
         differences = [difference for difference in band.differences if self._in_sight(difference.span)]
-        levels = strip_levels(differences)
+        levels, least = strip_levels(differences), 9 if len(differences) < 50 else 2
         for difference, level in zip(differences, levels, strict=True):
             start, end = map(self._x, difference.span)
-            width, y = max(end - start - 1, 3), self._y + level * _STRIP
+            width, y = max(end - start - 1, least), self._y + level * _STRIP
+            start = (start + end - 1 - width) / 2
             tip = f"{span_text(difference.span)}: {describe(comparison, difference)}"
             self.drawing.rect(start, y, width, _STRIP - 2, KIND_COLOURS[difference.kind], radius=2, tip=tip)
             texts = (kind_text(comparison, difference), KIND_SIGNS[difference.kind])
@@ -159,7 +177,7 @@ class _Figure:
         drawing.height = y + 24
 
     def add_legend(self, comparison: Comparison) -> None:
-        first, second = (shortened(owner, 10, 110) for owner in self._owners)
+        first, second = (shortened(owner, 10, 90) for owner in self._owners)
         meanings = {
             Kind.MISSING: f"missing: only {first}",
             Kind.EXTRA: f"extra: only {second}",
@@ -173,5 +191,5 @@ class _Figure:
             drawing.rect(x, y - 6.5, 14, 13, KIND_COLOURS[kind], radius=2)
             drawing.text(x + 7, y, KIND_SIGNS[kind], size=9, colour="#FFFFFF", anchor="middle")
             drawing.text(x + 18, y, meanings[kind], size=10, colour=INK)
-            x += 0.85 * text_width(meanings[kind], 10) + 28
+            x += text_width(meanings[kind], 10) + 26
             drawing.height = y + 14

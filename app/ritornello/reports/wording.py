@@ -22,10 +22,6 @@ PROTOCOLS = {
 _MOST_LISTED = 6
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def suggested_text(versions: Sequence[Version]) -> str:
     shares = [f"{version.accepted_share or 0:.0%} of {version.annotator}'s" for version in versions]
     if not any(version.accepted_share for version in versions):
@@ -68,14 +64,13 @@ def describe(comparison: Comparison, difference: Difference) -> str:
     """One sentence, with each person's labels as they wrote them."""
     first, second = comparison.first.annotator, comparison.second.annotator
     pair = comparison.pair(difference.lane)
-    own = {matched: label for label, matched in pair.names.items()}
 
     def title(label: str) -> str:
         known = comparison.scheme.label_in(pair.name, label)
         return known.title if known else label or "no label"
 
     def listed(segments: Sequence[Segment], *, theirs: bool) -> str:
-        titles = [title(own[s.label] if theirs else s.label) for s in segments[:_MOST_LISTED]]
+        titles = [title(pair.own_names[s.label] if theirs else s.label) for s in segments[:_MOST_LISTED]]
         return ", ".join(titles + ["…"] * (len(segments) > _MOST_LISTED))
 
     ours, theirs = listed(difference.first, theirs=False), listed(difference.second, theirs=True)
@@ -94,7 +89,7 @@ def describe(comparison: Comparison, difference: Difference) -> str:
         case Kind.MOVED:
             what = _moved_thing(difference, ours or theirs)
             distance = distance_text(comparison.grid, difference.span)
-            return f"{second} puts {what} {distance} {'later' if difference.shift > 0 else 'earlier'}."
+            return f"{second} puts {what} {'later' if difference.shift > 0 else 'earlier'}, by {distance}."
     parts = len(difference.first), len(difference.second)
     if min(parts) > 1:
         return f"They divide this differently: {first} has {ours}; {second} has {theirs}."

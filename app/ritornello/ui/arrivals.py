@@ -57,7 +57,7 @@ class Arrivals(QObject):
     def _watch(self) -> None:
         told = glimpsed = None
         while not self._stopped.wait(LOOK_EVERY_S):
-            if (project := self._workspace.project) is None:
+            if (project := self._workspace.project) is None or not self._workspace.annotator:
                 continue
             earlier, glimpsed = glimpsed, self._look(project)
             if told is None or told.place != glimpsed.place:
@@ -92,4 +92,5 @@ class Arrivals(QObject):
             )
             self._listed = key, hash(frozenset((entry.name, disk.stamp(entry)) for entry in others))
         versions = versions_on_disk(project, track) if track else {}
+        versions.pop(self._workspace.version_name, None)  # Its saver watches the file that is being edited.
         return _Sight(place, disk.stamp(project.folder / MANIFEST), versions, self._listed[1])

@@ -16,9 +16,7 @@ from ritornello.reports.project_measures import write_agreement
 from ritornello.ui.campaign.measures_page import MeasuresPage
 from ritornello.ui.campaign.monitor import Monitor
 from ritornello.ui.campaign.progress_page import ProgressPage
-from ritornello.ui.comparing.exporting import REPORTS
 from ritornello.ui.comparing.parts import Parts
-from ritornello.ui.widgets import button
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -36,8 +34,9 @@ class CampaignWindow(QTabWidget):
         self.measures = MeasuresPage(window, self.monitor, lambda: self._versions.trim)
         self.addTab(self.progress, "Tracks and annotators")
         self.addTab(self.measures, "Corpus measures")
-        write = partial(self.measures.write, "Write an agreement report", write_agreement, REPORTS)
-        self.progress.foot.addWidget(button("Agreement report…", partial(window.attempt, write)))
+        self.progress.foot.addWidget(
+            self.measures.report_button("Agreement report", write_agreement, ".html")
+        )
         self.progress.opened.connect(self._open_track)
         self.measures.opened.connect(self._open_passage)
         self.currentChanged.connect(self.measures.catch_up)

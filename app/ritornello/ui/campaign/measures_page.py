@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QSplitter, QTableView, QVBoxLayout, QWidget
+from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QListWidget,
+    QPushButton,
+    QSplitter,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
 
 from ritornello.measures.boundaries import Trim
 from ritornello.measures.versions import Passage
@@ -15,12 +24,13 @@ from ritornello.model.time import Span
 from ritornello.reports import project_measures
 from ritornello.reports.project_measures import MOST_PASSAGES, Measured, Question
 from ritornello.reports.table import Column, Table
-from ritornello.reports.wording import counted, span_text
+from ritornello.reports.wording import span_text
 from ritornello.ui.campaign.grids import TableModel, fit_columns, table_view
 from ritornello.ui.campaign.monitor import Monitor
 from ritornello.ui.comparing.exporting import announce, ask_where
 from ritornello.ui.widgets import ElidedLabel, button, plain_label, plain_tip
 from ritornello.ui.workers import Workers
+from ritornello.words import counted
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -52,6 +62,8 @@ class MeasuresPage(QWidget):
         self.note = plain_label(tone="muted", scale=0.9, wrap=True)
         self.caption, self.state = ElidedLabel(), ElidedLabel(tone="muted")
         self.again = button("Measure again", self.measure, primary=True)
+        self._ticker = QTimer(self, interval=200)
+        self._ticker.timeout.connect(self._show_progress)
         self._lay_out()
         self.contents.currentRowChanged.connect(self._show_table)
         self.figures.selectionModel().currentChanged.connect(self._find_passages)
@@ -70,16 +82,22 @@ class MeasuresPage(QWidget):
         self._question = self._latest()
         self._window.jobs.cancel(_JOBS + "passages")
         self.again.hide()
-        self.state.setText("Measuring…")
+        self._ticker.start()
         self._ask("tables", "Measuring", partial(project_measures.measure, self._question), self._take)
 
-    def write(self, title: str, write: Callable[..., None], kinds: Mapping[str, str]) -> None:
-        """Of the project as it is now."""
-        project = self._window.workspace.project
-        assert project
-        if path := ask_where(self._window, self, title, project.name, kinds):
+    def report_button(self, title: str, write: Callable[..., None], ending: str) -> QPushButton:
+        """It writes about the project as it then is."""
+
+        def start(path: Path) -> None:
             work = partial(write, self._latest(), path)
             self._ask(f"write {path}", "Writing the report", work, lambda _: announce(self._window, path))
+
+        def ask() -> None:
+            project = self._window.workspace.project
+            assert project
+            ask_where(self._window, title, project.name, [ending], start)
+
+        return button(f"{title}…", ask)
 
     def rest(self) -> None:
         """Give back the memory that holds the corpus, unless a report is being written."""
@@ -103,7 +121,16 @@ class MeasuresPage(QWidget):
         self.state.setText("")
         self.again.hide()
 
+    def _show_progress(self) -> None:
+        if job := self._window.jobs.running.get(_JOBS + "tables"):
+            self.state.setText(f"Measuring… {job.fraction:.0%}")
+        else:
+            self._ticker.stop()
+            self.state.setText("Measuring was stopped.")
+            self.again.show()
+
     def _take(self, measured: Measured) -> None:
+        self._ticker.stop()
         row, self._tables = max(self.contents.currentRow(), 0), measured.tables
         self.contents.clear()
         self.contents.addItems([table.title for table in self._tables])
@@ -169,8 +196,7 @@ class MeasuresPage(QWidget):
         body.addWidget(tables, 1)
         foot.addWidget(self.state, 1)
         foot.addWidget(self.again)
-        kinds = {".html": "Web page", ".csv": "CSV"}
-        write = partial(self.write, "Write a corpus report", project_measures.write_measures, kinds)
-        foot.addWidget(button("Corpus report…", partial(self._window.attempt, write)))
+        foot.addWidget(self.report_button("Save as CSV", project_measures.write_measures, ".csv"))
+        foot.addWidget(self.report_button("Corpus report", project_measures.write_measures, ".html"))
         column.addLayout(body, 1)
         column.addLayout(foot)

@@ -44,7 +44,8 @@ class ProgressModel(QAbstractTableModel):
         standings = [
             each
             for each in campaign.standings
-            if all(word in f"{each.track.name} {each.track.id}".casefold() for word in self.words)
+            if not self.words
+            or all(word in f"{each.track.name} {each.track.id}".casefold() for word in self.words)
         ]
         same_shape = self.people == campaign.people and len(standings) == len(self.standings)
         self.layoutAboutToBeChanged.emit() if same_shape else self.beginResetModel()
@@ -147,8 +148,10 @@ class ProgressModel(QAbstractTableModel):
         if column == TRACK:
             return standings[:: -1 if descending else 1]
 
+        person = self.people[column - FIRST_PERSON] if FIRST_PERSON <= column < self.columnCount() else None
+
         def progress(standing: Standing) -> tuple[int, float]:
-            work = self._work(standing, column)
+            work = standing.work.get(person or standing.consensus or "")
             return (1 + (work.status is Status.DONE), work.seconds_spent) if work else (0, 0.0)
 
         return sorted(standings, key=progress, reverse=descending)

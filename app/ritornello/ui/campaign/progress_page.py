@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QVBoxLayout, QW
 from ritornello.measures.agreement import mean_of
 from ritornello.reports.campaign import agreement_of, campaign_table
 from ritornello.reports.files import write_report
-from ritornello.reports.wording import counted
 from ritornello.ui.campaign.grids import table_view
 from ritornello.ui.campaign.monitor import Monitor
 from ritornello.ui.campaign.progress_model import CONSENSUS, FIRST_PERSON, SCORE, TRACK, ProgressModel
-from ritornello.ui.comparing.exporting import announce, ask_where
+from ritornello.ui.comparing.exporting import ask_where, write_in_background
 from ritornello.ui.widgets import ElidedLabel, button, plain_label
+from ritornello.words import counted
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -36,6 +36,7 @@ class ProgressPage(QWidget):
         self.table = table_view("Tracks by annotator", self.model)
         self.table.horizontalHeader().setDefaultSectionSize(_PERSON_PX)
         self.table.horizontalHeader().setSortIndicator(SCORE, Qt.SortOrder.AscendingOrder)
+        self.table.horizontalHeader().setStretchLastSection(True)
         self.table.setSortingEnabled(True)
         self.table.activated.connect(self._open)
         self.model.modelReset.connect(self._size_columns)
@@ -105,8 +106,6 @@ class ProgressPage(QWidget):
     def _save(self) -> None:
         project = self._window.workspace.project
         assert project
-        if path := ask_where(self._window, self, "Save the table", project.name, {".csv": "CSV"}):
-            write_report(
-                path, campaign_table(self.model.people, self.model.standings, self._monitor.scores).to_csv()
-            )
-            announce(self._window, path)
+        table = campaign_table(self.model.people, self.model.standings, self._monitor.scores)
+        write = partial(write_in_background, self._window, lambda path: write_report(path, table.to_csv()))
+        ask_where(self._window, "Save the table", project.name, [".csv"], write)

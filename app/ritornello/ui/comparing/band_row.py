@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
 
-from ritornello.measures.differences import Difference
+from ritornello.measures.differences import Difference, Kind
 from ritornello.model.annotation import Segment
 from ritornello.model.time import Span, clock_text
 from ritornello.reports.bands import KIND_COLOURS, KIND_SIGNS, Band, strip_levels
@@ -28,9 +28,16 @@ from ritornello.ui.timeline.viewport import GUTTER
 _STRIP_PX = 16
 _LINE_PX = 20
 _MAIN_LINE_PX = 28
-_LEAST_MARK_PX = 7
-_MOST_DETAILED = 150
-"""With more differences in sight they are plain rectangles, which keeps thousands of them quick."""
+_ROOMY_LINE_PX = 44
+_FEW_LINES = 6
+_LEAST_MARK_PX = 9
+_MOST_DETAILED = 30
+_DETAILED_PX = 30
+"""With more differences in sight, narrower ones are plain colour."""
+
+
+def _fill(kind: Kind, settled: bool) -> QColor:
+    return theme.colour(KIND_COLOURS[kind], 0.22 if settled else 1.0)
 
 
 class _Line(NamedTuple):
@@ -44,15 +51,13 @@ class BandRow(Row):
         super().__init__(stage, title, 1)
         self._settling = settling
         self.lines: list[_Line] = []
-        settling.changed.connect(self.invalidate)
+        self._waiting: object = None
+        settling.changed.connect(self._note_settled)
 
     def show_band(self, view: View, band: Band, *, without_first: bool, titled: bool) -> None:
         """`titled` is for a row that isn't under a lane of its dimension."""
         scheme = self.stage.editor.scheme
         self.band, self._shown, self._titled = band, view, titled
-        rows = [row for row in band.rows if row.owner or not without_first]
-        filled = {row.owner for row in rows if row.boxes}
-        first_rows = {row.owner: row for row in reversed(rows)}
         self.lines = [
             _Line(
                 view.versions[row.owner].annotator,
@@ -65,19 +70,23 @@ class BandRow(Row):
                     {box.segment.label: box.colour for box in row.boxes},
                 ),
             )
-            for row in rows
-            if row.boxes or (row.owner not in filled and first_rows[row.owner] is row)
+            for row in band.rows
+            if row.owner or not without_first
         ]
         self._levels = np.array(strip_levels(band.differences), int)
         self._spans = np.array([each.span for each in band.differences], np.int64).reshape(-1, 2)
+        numbers = {kind: number for number, kind in enumerate(Kind)}
+        self._kinds = np.array([numbers[each.kind] for each in band.differences], int)
         strip_lines = max(int(self._levels.max(initial=-1)) + 1, titled or bool(band.votes))
         self.strip_px = strip_lines * _STRIP_PX + 2 * bool(strip_lines)
-        self.line_px = _MAIN_LINE_PX if band is view.bands[0] else _LINE_PX
+        roomy = titled and sum(len(each.rows) for each in view.bands) <= _FEW_LINES
+        self.line_px = _ROOMY_LINE_PX if roomy else _MAIN_LINE_PX if band is view.bands[0] else _LINE_PX
         self.setFixedHeight(self.strip_px + len(self.lines) * self.line_px + 2)
-        self.invalidate()
+        self._waiting = None
+        self._note_settled()
 
     def rect_of_difference(self, difference: Difference) -> QRectF:
-        return self._marks([self.band.differences.index(difference)])[0]
+        return self._marks([list(map(id, self.band.differences)).index(id(difference))])[0]
 
     def paint_title(self, painter: QPainter) -> None:
         painter.setFont(theme.font(0.95, bold=True) if self._titled else theme.font(0.8))
@@ -133,29 +142,51 @@ class BandRow(Row):
         xs = self.view.xs_of(self._spans)
         return np.flatnonzero((xs[:, 1] >= left - _LEAST_MARK_PX) & (xs[:, 0] <= right + _LEAST_MARK_PX))
 
+    def _note_settled(self) -> None:
+        if self._waiting is not self._settling.waiting:
+            self._waiting = self._settling.waiting
+            waiting = set(map(id, self._waiting))
+            self._settled = np.array([id(each) not in waiting for each in self.band.differences], bool)
+            self.invalidate()
+        self.update()
+
     def _paint_differences(self, painter: QPainter) -> None:
         comparison, seen = self._shown.comparison, self._between(GUTTER, self.width())
-        waiting = set(map(id, self._settling.waiting))
-        detailed = len(seen) <= _MOST_DETAILED
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, detailed)
+        if comparison is None:
+            return
+        if len(seen) > _MOST_DETAILED:
+            wide = np.diff(self._spans[seen])[:, 0] * self.view.scale >= _DETAILED_PX
+            self._paint_crowd(painter, seen[~wide])
+            seen = seen[wide]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(theme.font(0.78, bold=True))
+        width_of = painter.fontMetrics().horizontalAdvance
         for index, rect in zip(seen.tolist(), self._marks(seen), strict=True):
-            difference = self.band.differences[index]
-            settled = id(difference) not in waiting
-            fill = theme.colour(KIND_COLOURS[difference.kind], 0.22 if settled else 1.0)
-            if not (detailed and comparison):
-                painter.fillRect(rect.adjusted(2, 0, -2, 0) if rect.width() == _LEAST_MARK_PX else rect, fill)
-                continue
+            difference, settled = self.band.differences[index], self._settled[index]
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(fill)
+            painter.setBrush(_fill(difference.kind, settled))
             painter.drawRoundedRect(rect, 3, 3)
-            sign = "✓" if settled else KIND_SIGNS[difference.kind]
-            captions = (f"{sign} {kind_text(comparison, difference)}", sign)
-            room, width_of = rect.width() + 1, painter.fontMetrics().horizontalAdvance
+            caption = "✓" if settled else KIND_SIGNS[difference.kind]
+            if rect.width() > _DETAILED_PX:
+                worded = f"{caption} {kind_text(comparison, difference)}"
+                caption = worded if width_of(worded) < rect.width() else caption
             painter.setPen(theme.colour(theme.current().muted if settled else "#FFFFFF"))
-            painter.drawText(
-                rect, Qt.AlignmentFlag.AlignCenter, next((c for c in captions if width_of(c) <= room), "")
-            )
+            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, caption)
+
+    def _paint_crowd(self, painter: QPainter, indices: np.ndarray) -> None:
+        """As one row of pixels for each line of the strip, so that thousands cost no more than a few."""
+        inks = np.array(
+            [[_fill(kind, settled).rgba() for settled in (False, True)] for kind in Kind], np.uint32
+        )
+        xs = np.arange(self.width())
+        for level in np.unique(self._levels[indices]).tolist():
+            own = indices[self._levels[indices] == level]
+            lefts, rights = self.view.xs_of(self._spans[own]).T
+            under = np.maximum(np.searchsorted(lefts, xs, "right") - 1, 0)
+            inside = (lefts[under] <= xs) & (xs < np.maximum(rights - 1, lefts + 2)[under])
+            pixels = inks[self._kinds[own[under]], self._settled[own[under]].astype(int)] * inside
+            image = QImage(pixels.data, len(xs), 1, QImage.Format.Format_ARGB32)
+            painter.drawImage(QRectF(0, level * _STRIP_PX + 2, len(xs), _STRIP_PX - 2), image)
 
     def _difference_at(self, point: QPointF) -> Difference | None:
         near = self._between(point.x(), point.x())

@@ -9,15 +9,22 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
+from ritornello.formats import catalogue
 from ritornello.ui.comparing.side_by_side import SideBySide
 from ritornello.ui.comparing.view import From, Source
+from ritornello.ui.panels.files.choosers import choose_file
 from ritornello.ui.widgets import plain_title
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
 
 _MOST_PAIRED = 4
-"""With more versions, each has a submenu of its pairs."""
+"""So many versions have their pairs listed. Each of the others has a submenu."""
+
+
+def ask_for_file(window: Window, versions: SideBySide) -> None:
+    kinds = f"Annotations ({' '.join(f'*{suffix}' for suffix in sorted(catalogue.SUFFIXES))})"
+    choose_file(window, "Compare with a file", kinds, versions.show_file)
 
 
 def fill(menu: QMenu, window: Window, versions: SideBySide) -> None:
@@ -45,14 +52,14 @@ def fill(menu: QMenu, window: Window, versions: SideBySide) -> None:
         offer_mine()
     if len(people) > 2:
         offer(menu, f"All {len(people)} people", people)
-    if len(rest) <= _MOST_PAIRED:
-        for pair in combinations(rest, 2):
-            offer(menu, " and ".join(map(name, pair)), pair)
-    else:
-        for one in rest:
-            submenu = menu.addMenu(plain_title(f"{name(one)} and"))
-            for other in (other for other in rest if other != one):
-                offer(submenu, name(other), [one, other])
+    colleagues = [source for source in people if source != me]
+    paired = next((group for group in (rest, colleagues) if len(group) <= _MOST_PAIRED), [])
+    for pair in combinations(paired, 2):
+        offer(menu, " and ".join(map(name, pair)), pair)
+    for one in (source for source in rest if source not in paired):
+        submenu = menu.addMenu(plain_title(f"{name(one)} and"))
+        for other in (other for other in rest if other != one):
+            offer(submenu, name(other), [one, other])
     menu.addSeparator()
     if me not in people:
         offer_mine()

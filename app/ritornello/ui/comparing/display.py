@@ -18,6 +18,7 @@ from ritornello.ui.panels.review_strip import ReviewStrip
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
 
+_NO_SUGGESTIONS = Annotation(0)
 _LOOKING = "These versions are only shown. Settle their differences, or stop comparing to annotate."
 
 
@@ -27,10 +28,12 @@ class Display(QObject):
         self._window, self._editor, self._timeline = window, window.editor, window.timeline
         self._versions, self._settling = versions, settling
         self.rows: dict[str, BandRow] = {}
-        self._comparing = False
+        self._offered: Annotation | None = None
+        """The suggestions from elsewhere that were on show."""
         self._looked_at: Annotation | None = None
         """Stands in for the person's own in the overview and the ruler."""
         versions.changed.connect(self._show)
+        window.analyst.suggestions_changed.connect(self._hide_suggestions)
         settling.moved_on.connect(self._reveal)
         self._timeline.lanes_changed.connect(self._show_own_lanes)
         self._editor.shown_changed.connect(self._keep_looking)
@@ -38,12 +41,9 @@ class Display(QObject):
 
     def _show(self) -> None:
         versions, editor = self._versions, self._editor
-        if versions.sources or self._comparing:
-            self._comparing = bool(versions.sources)
-            # Suggestions would fill the gaps that a consensus leaves open, and pass for someone's labels.
-            self._window.analyst.offer(Annotation(0) if self._comparing else None)
-            for strip in self._window.findChildren(ReviewStrip):
-                strip.setVisible(not self._comparing)
+        self._hide_suggestions()
+        for strip in self._window.findChildren(ReviewStrip):
+            strip.setVisible(not versions.sources)
         if editor.locked in ("", _LOOKING):
             editor.locked = _LOOKING if versions.only_looking else ""
         self._looked_at = None
@@ -60,11 +60,20 @@ class Display(QObject):
         self._show_bands()
         self._window.commands.refresh()
 
+    def _hide_suggestions(self) -> None:
+        """They would fill the gaps that a consensus leaves open, and pass for someone's labels."""
+        analyst, comparing = self._window.analyst, bool(self._versions.sources)
+        if comparing and analyst.offered is not _NO_SUGGESTIONS:
+            self._offered = analyst.offered
+            analyst.offer(_NO_SUGGESTIONS)
+        elif not comparing and analyst.offered is _NO_SUGGESTIONS:
+            analyst.offer(self._offered)
+
     def _show_own_lanes(self) -> None:
         for row in self._timeline.lanes.values():
             row.setVisible(not self._versions.only_looking)
         for form in self._timeline.findChildren(FormRow):
-            form.set_aside(self._comparing)
+            form.set_aside(bool(self._versions.sources))
 
     def _show_bands(self) -> None:
         versions, view = self._versions, self._versions.view

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -71,14 +70,11 @@ class ScoresPanel(QWidget):
         self.agreement.setText(f"Agreement {_text(view.agreement.agreement)}")
         self.protocol.setText(f"{self._versions.trim} ▾")
         self.protocol.setToolTip(PROTOCOLS[self._versions.trim])
-        notes = list(dict.fromkeys(chain.from_iterable(comparison.left_out for comparison in comparisons)))
-        notes = notes[:_MOST_NOTES] + ["…"] * (len(notes) > _MOST_NOTES)
-        remarks = [suggested_text(view.versions)]
-        if view.comparison is None:
-            remarks = [f"Scores are means over all {len(comparisons)} pairs.", *remarks, *notes]
-        self.left_out.setText("\n".join(notes))
-        self.left_out.setVisible(bool(notes and view.comparison))
-        self.remarks.setText("\n".join(remarks))
+        notes = view.agreement.left_out
+        self.left_out.setText("\n".join(notes[:_MOST_NOTES] + ["…"] * (len(notes) > _MOST_NOTES)))
+        self.left_out.setVisible(bool(notes))
+        means = [f"Scores are means over all {len(comparisons)} pairs."] * (len(comparisons) > 1)
+        self.remarks.setText("\n".join([*means, suggested_text(view.versions)]))
         self._show_figures(view)
 
     def _show_figures(self, view: View) -> None:

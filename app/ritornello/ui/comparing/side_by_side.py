@@ -98,12 +98,12 @@ class SideBySide(QObject):
                 if len(lanes) > 1 and not project.scheme.dimension(name)
             ),
             *(source for source in self._guests if source.kind is From.FILE),
-            *[DRAFT] * project.suggestions,
+            *[DRAFT] * (project.suggestions and project.has_audio(track)),
         ]
 
     def show(self, sources: Sequence[Source], *, then: Callable[[], object] | None = None) -> None:
         """`then` is called once they are on show."""
-        if self.settling:
+        if self._workspace.version_name != self._workspace.annotator:
             self.stop()
         self._require_permission()
         self.sources, self.view = sorted(sources, key=lambda source: source != self.me), None
@@ -147,7 +147,7 @@ class SideBySide(QObject):
         self._refresh()
 
     def stop(self) -> None:
-        if self.settling:
+        if self._workspace.version_name != self._workspace.annotator:
             self._open_version("")
         self._forget()
 

@@ -8,11 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from ritornello.measures.lanes import lane_title
-from ritornello.reports.wording import counted, describe
+from ritornello.reports.wording import describe
 from ritornello.ui.comparing.settling import Settling
 from ritornello.ui.comparing.side_by_side import SideBySide
 from ritornello.ui.comparing.view import DRAFT
 from ritornello.ui.widgets import ElidedLabel, plain_tip, plain_title, tool_button
+from ritornello.words import counted
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window

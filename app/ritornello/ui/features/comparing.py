@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFileDialog, QFrame, QScrollArea
+from PySide6.QtWidgets import QFrame, QScrollArea
 
 from ritornello.ui.arrivals import Arrivals
 from ritornello.ui.commands import Command
@@ -64,20 +63,19 @@ class Comparing:
         self.menu.setActiveAction(next(action for action in self.menu.actions() if action.text()))
 
     def choose_file(self) -> None:
-        assert self._workspace.project
-        folder = str(self._workspace.project.folder)
-        if name := QFileDialog.getOpenFileName(self._window, "Compare with an annotation file", folder)[0]:
-            self.parts.versions.show_file(Path(name))
+        from ritornello.ui.comparing.chooser import ask_for_file
+
+        ask_for_file(self._window, self.parts.versions)
 
     def take(self, index: int) -> None:
         from ritornello.measures.consensus import Side
 
         self.parts.settling.take(Side(index))
 
-    def export_figure(self) -> None:
+    def export_figure(self, ending: str) -> None:
         from ritornello.ui.comparing.exporting import export_figure
 
-        export_figure(self._window, self.parts.versions)
+        export_figure(self._window, self.parts.versions, ending)
 
     def export_report(self) -> None:
         from ritornello.ui.comparing.exporting import export_report
@@ -210,7 +208,16 @@ def install(window: Window) -> None:
             enabled=has_project,
             checked=lambda: workspace.project and not workspace.project.suggestions,
         ),
-        command("figure", "Export a figure (SVG, PNG)…", "export", comparing.export_figure, has_track),
+        *(
+            command(
+                kind,
+                f"Export a figure as {kind.upper()}…",
+                "export",
+                partial(comparing.export_figure, f".{kind}"),
+                has_track,
+            )
+            for kind in ("svg", "png")
+        ),
         command(
             "report",
             "Write a report on this comparison…",
