@@ -146,7 +146,7 @@ def test_reports_stand_alone_and_keep_text_as_text(cli, tmp_path, command):
 def test_a_figure_shows_both_versions_and_their_differences(cli, two, tmp_path):
     assert cli("compare", *two, "--figure", tmp_path / "f.svg").status == 0
     texts = {element.text for element in ElementTree.parse(tmp_path / "f.svg").iter()}
-    assert {"Ann", "Bob", "CSLoop 1", "Chorus 2", "moved"} <= texts
+    assert {"Ann", "Bob", "Loop", "Chorus 2", "moved"} <= texts
 
 
 def test_reduce_writes_one_lane_or_gives_the_reason(cli, two, tmp_path):

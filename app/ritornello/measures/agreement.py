@@ -113,7 +113,7 @@ def compare(first: Version, second: Version, scheme: Scheme, *, trim: Trim = Tri
     grids = [v.annotation.grid for v in (first, second) if len(v.annotation.grid.downbeats)]
     duration = max(first.annotation.duration, second.annotation.duration)
     bar_lines = [grid.lines(duration) for grid in grids]
-    if len(bar_lines) == 2 and np.array_equal(*bar_lines):
+    if len(bar_lines) == 2 and np.array_equal(bar_lines[0], bar_lines[1]):
         bar_lines.pop()
     elif len(bar_lines) == 2 and pairs:
         left_out.append("The bar grids differ, so “same bar” is the mean over both grids.")

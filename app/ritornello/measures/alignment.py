@@ -121,6 +121,8 @@ def _facing_lanes(
             if not dimension.mandatory and (dimension.name in ours or dimension.name in theirs):
                 empty = Lane(dimension.name, dimension.kind)
                 facing.append((ours.pop(dimension.name, empty), theirs.pop(dimension.name, empty)))
+    one: Lane | None = None
+    other: Lane | None = None
     if not both_use_scheme and not facing and len(ours) == len(theirs) == 1:
         one, other = *ours.values(), *theirs.values()
     elif all(shape_of(lanes, scheme) is not Shape.SECTIONS for lanes in facing):
@@ -129,8 +131,6 @@ def _facing_lanes(
             notes.append(
                 f"{first.annotator}'s lane “{one.name}” is compared with {second.annotator}'s “{other.name}”."
             )
-    else:
-        one = other = None
     if one and other and (one.kind is LaneKind.POINTS) == (other.kind is LaneKind.POINTS):
         facing.append((ours.pop(one.name), theirs.pop(other.name)))
     for version, alone in ((first, ours), (second, theirs)):

@@ -183,7 +183,7 @@ def _with_swapped_labels(differences: list[Difference]) -> list[Difference]:
         {d.span.start: d for d in differences if d.kind is kind and whole(d)}
         for kind in (Kind.MISSING, Kind.EXTRA)
     )
-    merged, gone = [], set()
+    merged, gone = [], set[int]()
     for there, here in nearest_pairs(sorted(missing), sorted(extra), STRICT_WINDOW).items():
         one, other = missing[here], extra[there]
         if abs(one.span.end - other.span.end) <= STRICT_WINDOW:

@@ -81,8 +81,8 @@ def confusions(pair: LanePair) -> Iterator[Confusion]:
         for start, end, (ours, theirs) in labels_over_time([pair.first_inside, pair.second_inside]):
             yield from (Confusion(label, label, start, end) for label in sorted(ours & theirs))
             if ours != theirs:
-                only_ours, only_theirs = ([*sorted(s)] or [None] for s in (ours - theirs, theirs - ours))
-                yield from (Confusion(a, b, start, end) for a, b in product(only_ours, only_theirs))
+                rivals = product(sorted(ours - theirs) or (None,), sorted(theirs - ours) or (None,))
+                yield from (Confusion(a, b, start, end) for a, b in rivals)
 
 
 class Moment(NamedTuple):

@@ -55,7 +55,8 @@ class Arrivals(QObject):
         self._stopped.set()
 
     def _watch(self) -> None:
-        told = glimpsed = None
+        told: _Sight | None = None
+        glimpsed: _Sight | None = None
         while not self._stopped.wait(LOOK_EVERY_S):
             if (project := self._workspace.project) is None or not self._workspace.annotator:
                 continue

@@ -75,7 +75,8 @@ class CampaignWindow(QTabWidget):
         workspace, versions, window = self._workspace, self._versions, self._window
         window.raise_()
         window.activateWindow()
-        if (track := workspace.project and workspace.project.track(track_id)) is None:
+        assert workspace.project
+        if (track := workspace.project.track(track_id)) is None:
             raise ProjectError(f"{track_id} is no longer in this project.")
         versions.stop()
         if workspace.track is None or workspace.track.id != track.id:

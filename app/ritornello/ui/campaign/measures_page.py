@@ -51,7 +51,9 @@ class MeasuresPage(QWidget):
         self._question: Question | None = None
         self._tables: list[Table] = []
         self._passages: list[Passage] = []
-        self.contents = QListWidget(accessibleName="Tables", maximumWidth=235)
+        self.contents = QListWidget()
+        self.contents.setAccessibleName("Tables")
+        self.contents.setMaximumWidth(235)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.setSpacing(2)
         self.figures_model, self.passages_model = TableModel(), TableModel()

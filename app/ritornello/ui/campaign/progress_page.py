@@ -40,10 +40,8 @@ class ProgressPage(QWidget):
         self.table.setSortingEnabled(True)
         self.table.activated.connect(self._open)
         self.model.modelReset.connect(self._size_columns)
-        self.search = QLineEdit(
-            placeholderText="Find a track", accessibleName="Find a track", maximumWidth=220
-        )
-        self.search.setClearButtonEnabled(True)
+        self.search = QLineEdit(placeholderText="Find a track", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find a track")
         self.search.textChanged.connect(self._filter)
         self.summary = ElidedLabel()
         self.blind = QCheckBox("Blind study")
@@ -100,7 +98,7 @@ class ProgressPage(QWidget):
             people = standing.compared if column == SCORE else None
             if column >= FIRST_PERSON or column == CONSENSUS:
                 person = self.model.person_at(standing, column)
-                people = [person] if person in standing.work else []
+                people = [person] if person and person in standing.work else []
             self.opened.emit(standing.track.id, people)
 
     def _save(self) -> None:

@@ -42,7 +42,9 @@ class ScoresPanel(QWidget):
         self.agreement = ElidedLabel()
         self.agreement.setFont(theme.font(1.1, bold=True))
         self.agreement.setToolTip(plain_tip(AGREEMENT.title, AGREEMENT.meaning))
-        self.protocol = QToolButton(accessibleName="Boundary protocol", font=theme.font(0.86))
+        self.protocol = QToolButton()
+        self.protocol.setAccessibleName("Boundary protocol")
+        self.protocol.setFont(theme.font(0.86))
         self.protocol.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.protocol.setMenu(QMenu(self.protocol))
         for trim in Trim:

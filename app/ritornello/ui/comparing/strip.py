@@ -27,7 +27,9 @@ class ComparisonStrip(QWidget):
         self._window, self._versions, self._settling = window, versions, settling
         self.sentence, self.count = ElidedLabel(), ElidedLabel(tone="muted")
         self.sentence.setAccessibleName("Difference")
-        self._chooser = QToolButton(accessibleName="Versions", toolTip="Choose other versions")
+        self._chooser = QToolButton()
+        self._chooser.setAccessibleName("Versions")
+        self._chooser.setToolTip("Choose other versions")
         self._chooser.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._chooser.setMenu(window.commands.submenu("Compare/show/Side by side"))
         names = ("previous", "next", "settle", "first", "second", "keep", "stop")

@@ -26,7 +26,8 @@ class Comparing:
         self._window, self._workspace = window, window.workspace
         self.arrivals = Arrivals(window, window.workspace, window.jobs)
         self.menu = window.commands.submenu("Compare/show/Side by side")
-        self.scores_area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.scores_area = QScrollArea(widgetResizable=True)
+        self.scores_area.setFrameShape(QFrame.Shape.NoFrame)
         self.scores_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scores_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scores_area.setWidget(
