@@ -1,5 +1,6 @@
 """The entry point: a command runs without a display, and anything else opens the window."""
 
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -11,6 +12,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments and arguments[0] in dispatch.COMMANDS:
         return dispatch.run_command(arguments[0], arguments[1:])
     paths = dispatch.window_parser().parse_args(arguments).paths
+    gc.disable()  # Until the window shows: starting makes many objects and no garbage.
     from ritornello.ui.application import run
 
     return run(paths)

@@ -111,7 +111,7 @@ def _converted(frames: Iterator[av.AudioFrame | int], info: AudioInfo) -> Iterat
 
     def convert(frame: av.AudioFrame | None) -> Iterator[NDArray[np.int16]]:
         for block in resampler.resample(frame) if resampler else ():
-            samples = np.frombuffer(block.planes[0], np.int16, block.samples * info.channels)  # type: ignore[call-overload]
+            samples = np.frombuffer(block.planes[0], np.int16, block.samples * info.channels)
             yield samples.reshape(-1, info.channels)
 
     resampler, source = None, None

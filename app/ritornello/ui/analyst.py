@@ -9,7 +9,6 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ritornello.analysis import pipeline
 from ritornello.analysis.bars.decoder import decode
 from ritornello.analysis.bars.evidence import Evidence
 from ritornello.analysis.bars.trackers import listen
@@ -25,7 +24,7 @@ from ritornello.model.annotation import Annotation
 from ritornello.model.edits import Block
 from ritornello.model.grid import Grid
 from ritornello.ui.editor import Editor
-from ritornello.ui.jobs import Jobs
+from ritornello.ui.jobs import AFTER_AN_EDIT_S, Jobs
 from ritornello.ui.settings import Settings
 from ritornello.ui.workspace import Workspace
 
@@ -53,6 +52,8 @@ class Analyst(QObject):
         self.granularity = 0.0
         self.pending: list[Block] = []
         """The suggestions on show, by time."""
+        self.offered: Annotation | None = None
+        self._analysed_grid: Grid | None = None
         self._forget()
         workspace.track_opened.connect(self._forget)
         workspace.sound_ready.connect(self._start_if_wanted)
@@ -70,7 +71,7 @@ class Analyst(QObject):
 
     @property
     def busy(self) -> bool:
-        return any(key.startswith(_JOBS) for key in self._jobs.running)
+        return any(key.startswith(_JOBS) and job.title for key, job in self._jobs.running.items())
 
     def start(self, *, replace_grid: bool = False) -> None:
         """The tracker's grid is taken if the annotation has none, or as an undoable step if asked for."""
@@ -96,8 +97,12 @@ class Analyst(QObject):
 
     def set_granularity(self, granularity: float) -> None:
         self.granularity = min(max(granularity, -1.0), 1.0)
-        self._suggest()
+        self.catch_up()
         self.granularity_changed.emit()
+
+    def catch_up(self) -> None:
+        """Suggest again now, for a person who is waiting for the result."""
+        self._suggest()
 
     def offer(self, suggestions: Annotation | None) -> None:
         """Show suggestions from elsewhere in place of the analysis's own, until None or the next track."""
@@ -107,13 +112,13 @@ class Analyst(QObject):
     def _forget(self) -> None:
         self.evidence: Evidence | None = None
         self.bars: BarAnalysis | None = None
-        self.offered: Annotation | None = None
+        self.offered = None
         self._asked = False
         """Whether analysis was asked for before there was sound."""
         self._features: Features | None = None
         self.voice: Voice | None = None
         self._draft: Annotation | None = None
-        self._analysed_grid: Grid | None = None
+        self._analysed_grid = None
         self._show_pending()
         self.analysis_changed.emit()
 
@@ -173,13 +178,15 @@ class Analyst(QObject):
     def _annotation_changed(self) -> None:
         grid = self._editor.annotation.grid
         if self._features is None or self.evidence is None or grid == self._analysed_grid:
-            self._suggest()
+            self._suggest(after_s=AFTER_AN_EDIT_S)
             return
         self._analysed_grid, self._draft, self.bars = grid, None, None
         for stale in ("vectors", "segments", "suggest", "similarity"):
             self._jobs.cancel(_JOBS + stale)
         self._show_pending()
         if self.embedding:
+            from ritornello.analysis import pipeline  # Few need its embeddings and segmenters at launch.
+
             options = {"grid": grid, "embedding": self.embedding}
             self._on_sound(
                 "vectors", "Embedding bars", pipeline.vectors_for, partial(self._analyse, grid), **options
@@ -195,6 +202,8 @@ class Analyst(QObject):
             self.bars = bars
             self.analysis_changed.emit()
             if self.segmenter:
+                from ritornello.analysis import pipeline
+
                 options = {"grid": grid, "embedding": self.embedding, "segmenter": self.segmenter}
                 self._on_sound("segments", "Segmenting", pipeline.analyse, self._take_draft, **options)
             self._suggest()
@@ -206,14 +215,17 @@ class Analyst(QObject):
             take,
         )
 
-    def _suggest(self) -> None:
+    def _suggest(self, *, after_s: float = 0.0) -> None:
         annotation = self._editor.annotation
         if self.bars and self.may_suggest and not self.segmenter:
-            work = partial(suggest, self.bars, annotation, granularity=self.granularity, voice=self.voice)
-            if len(annotation.grid) <= _SOLVED_AT_ONCE_BEATS:
-                self._draft = work()
+            solve = partial(suggest, self.bars, annotation, granularity=self.granularity, voice=self.voice)
+            if after_s or len(annotation.grid) > _SOLVED_AT_ONCE_BEATS:
+                self._jobs.start(
+                    _JOBS + "suggest", "", lambda progress: solve(), self._take_draft, after_s=after_s
+                )
             else:
-                self._on_thread("suggest", "", work, self._take_draft)
+                self._jobs.cancel(_JOBS + "suggest")
+                self._draft = solve()
         self._show_pending()
 
     def _take_draft(self, draft: Annotation) -> None:

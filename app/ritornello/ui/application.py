@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -43,4 +44,6 @@ def run(paths: Sequence[Path]) -> int:
         signal.signal(stop, lambda *_: QTimer.singleShot(0, window.close))
     window.open(paths)
     window.show()
+    gc.freeze()  # A full collection would otherwise walk every module, in the middle of some paint.
+    gc.enable()
     return application.exec()

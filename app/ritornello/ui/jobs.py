@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -13,11 +14,14 @@ from PySide6.QtCore import QObject, Qt, Signal
 from ritornello.errors import Cancelled, RitornelloError
 from ritornello.ui.workers import Workers
 
+AFTER_AN_EDIT_S = 0.1
+
 
 @dataclass(eq=False)
 class Job:
     key: str
     title: str
+    wait_s: float = 0.0
     fraction: float = 0.0
     cancelled: bool = False
 
@@ -49,15 +53,17 @@ class Jobs(QObject):
         *,
         on_error: Callable[[RitornelloError], object] | None = None,
         process: bool = False,
+        after_s: float = 0.0,
     ) -> None:
         """Run `work(progress=...)` in place of any job with this key. Callbacks run on the window's thread.
 
         A job with no title isn't shown. With `process`, the thread hands the work to a worker process.
+        Work that follows every edit waits `after_s`, lest it compete with the paint or with the next key.
         """
         if self._closed:
             return
         self.cancel(key)
-        job = self.running[key] = Job(key, title)
+        job = self.running[key] = Job(key, title, after_s)
         work = partial(self._workers.run, work) if process else work
         on_error = on_error or partial(self.failed.emit, job)
         threading.Thread(
@@ -91,6 +97,8 @@ class Jobs(QObject):
 
     def _work(self, job: Job, work: Callable[..., Any], on_done: Callable, on_error: Callable) -> None:
         try:
+            time.sleep(job.wait_s)
+            job.progress(0.0)
             outcome = partial(on_done, work(progress=job.progress))
         except Cancelled:
             outcome = partial(self.changed.emit)

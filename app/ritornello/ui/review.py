@@ -32,6 +32,7 @@ class Review(QObject):
         editor.selection_changed.connect(self._note_selection)
 
     def step(self, direction: int) -> None:
+        self._analyst.catch_up()
         queue, chosen = self._queue(), self._editor.selection.suggested
         if chosen in queue:
             index = queue.index(chosen) + direction
@@ -55,6 +56,7 @@ class Review(QObject):
         self._answer("Reject", annotation, asked)
 
     def accept_where(self, title: str, wanted: Callable[[Block], bool]) -> int:
+        self._analyst.catch_up()
         editor, blocks = self._editor, list(filter(wanted, self._analyst.pending))
         editor.commit(title, review.accept(editor.annotation, editor.scheme, blocks), select=Selection())
         return len(blocks)
@@ -73,6 +75,7 @@ class Review(QObject):
     def _answer(self, title: str, annotation: Annotation, asked: Block) -> None:
         stepping, place = self._stepping, self._order(asked)
         self._editor.commit(title, annotation, select=Selection())
+        self._analyst.catch_up()
         if stepping and self._analyst.pending:
             queue = self._queue()
             self._visit(

@@ -98,6 +98,11 @@ def label_colour(scheme: Scheme, lane: str, label: str) -> str:
 
 
 def font(scale: float = 1.0, *, bold: bool = False) -> QFont:
+    return QFont(_font(scale, bold))
+
+
+@cache
+def _font(scale: float, bold: bool) -> QFont:
     result = QApplication.font()
     result.setPointSizeF(result.pointSizeF() * scale)
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
@@ -9,6 +10,8 @@ from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QPushButton, QSi
 
 from ritornello.ui import theme
 from ritornello.ui.icons import icon
+
+Widget = TypeVar("Widget", bound=QWidget)
 
 
 def plain_label(
@@ -98,3 +101,9 @@ class PanelTitle(QWidget):
     def collapse(self, collapsed: bool) -> None:
         for part in self._parts:
             part.setVisible(not collapsed)
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """Gives it the name that a screen reader says."""
+    widget.setAccessibleName(name)
+    return widget

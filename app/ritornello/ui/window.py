@@ -78,8 +78,12 @@ class Window(QMainWindow):
         self.notices.dismiss("error")
         before = self.workspace.saver
         if paths:
-            self.attempt(lambda: any(claim(paths) for claim in self.openers) or self.workspace.open(paths))
+            self.attempt(lambda: self._open(paths))
         return self.workspace.saver not in (None, before)
+
+    def _open(self, paths: Sequence[Path]) -> None:
+        if not any(claim(paths) for claim in self.openers):
+            self.workspace.open(paths)
 
     def add_panel(
         self,
@@ -150,7 +154,8 @@ class Window(QMainWindow):
         column.addWidget(self._pages, 1)
         column.insertWidget(0, self.notices)
         self.setCentralWidget(centre)
-        self._foot = QToolBar("Transport", movable=False, objectName="transport")
+        self._foot = QToolBar("Transport", movable=False)
+        self._foot.setObjectName("transport")
         self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self._foot)
 
     def _connect(self) -> None:

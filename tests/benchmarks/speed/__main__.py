@@ -19,7 +19,7 @@ from pathlib import Path
 from ritornello.project.audio_files import audio_under
 from ritornello.ui import theme
 from ritornello.ui.settings import Settings
-from ritornello.ui.timeline.waveform import BODY_ALPHA, on_canvas
+from ritornello.ui.timeline.waveform import BODY_ALPHA, blend
 from tests.benchmarks.speed import inputs, peers
 from tests.benchmarks.speed.screen import peak_mib, seconds_until_shown, virtual_screen
 from tests.workflows.speakers import pulse_server
@@ -70,7 +70,7 @@ class Bench:
         return statistics.median(times)
 
     def launch(self):
-        wave = on_canvas(theme.DARK.wave, BODY_ALPHA) & 0xFFFFFF
+        wave = blend(theme.DARK.wave, BODY_ALPHA, theme.DARK.canvas) & 0xFFFFFF
         for title, program, colour in (
             ("Launch to first waveform, s", lambda audio: ([RITORNELLO, audio], self.fresh()), wave),
             ("… Sonic Visualiser", self.visualiser, peers.VISUALISER_WAVE),

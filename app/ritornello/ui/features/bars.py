@@ -133,7 +133,7 @@ class Bars:
             self._window.notices.dismiss("track.no-beat")
         elif not len(self.grid):
             text = "No beat was found, so edges lie wherever you put them."
-            buttons = {
+            buttons: dict[str, Callable[[], object]] = {
                 "Tap the bars": self.toggle_tapping,
                 "Set a tempo": partial(self._window.commands.run, "bars.tempo"),
             }

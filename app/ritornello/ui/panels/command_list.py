@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from ritornello.ui import theme
 from ritornello.ui.commands import Command, Commands
-from ritornello.ui.widgets import ElidedLabel, button, plain_label
+from ritornello.ui.widgets import ElidedLabel, button, named, plain_label
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _NAME = Qt.ItemDataRole.UserRole
@@ -32,11 +32,12 @@ class CommandList(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(680, 460)
-        self.field = QLineEdit(placeholderText="Type part of a command's name", accessibleName="Command")
+        self.field = named(QLineEdit(placeholderText="Type part of a command's name"), "Command")
         self.field.installEventFilter(self)
-        self.list = QTreeWidget(
-            columnCount=3, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True
-        )
+        self.list = QTreeWidget(columnCount=3)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
+        self.list.setUniformRowHeights(True)
         self.list.setAccessibleName("Commands")
         self.list.setStyleSheet("QTreeView::item { padding: 3px 4px; }")
         self.list.header().setStretchLastSection(False)
@@ -111,7 +112,7 @@ class CommandSearch(CommandList):
 class KeyEditor(CommandList):
     def __init__(self, parent: QWidget, commands: Commands) -> None:
         super().__init__(parent, commands, "Change keys")
-        self.key = QKeySequenceEdit(accessibleName="New key", maximumSequenceLength=1)
+        self.key = named(QKeySequenceEdit(maximumSequenceLength=1), "New key")
         self.outcome = ElidedLabel(tone="muted")
         self.outcome.setText("Choose a command, press Enter, then press its new key.")
         row = QHBoxLayout()
@@ -140,9 +141,9 @@ class KeyEditor(CommandList):
             self.field.setFocus()
 
     def _assign(self, key: QKeySequence) -> None:
-        if not (name := self.chosen):
+        if (item := self.list.currentItem()) is None:
             return
-        loser, title = self._commands.bound_to(key), self.list.currentItem().text(0)
+        name, title, loser = self.chosen, item.text(0), self._commands.bound_to(key)
         self._commands.remap(name, key)
         taken = f" It was taken from “{loser.title}”." if loser and loser.name != name else ""
         self._tell(f"“{title}” now has {self._commands.key_text(name) or 'no key'}.{taken}")

@@ -15,7 +15,7 @@ from ritornello.project.autosave import Saving
 from ritornello.ui import theme
 from ritornello.ui.icons import icon
 from ritornello.ui.jobs import Job
-from ritornello.ui.widgets import ElidedLabel, plain_tip, set_tone, tool_button
+from ritornello.ui.widgets import ElidedLabel, named, plain_tip, set_tone, tool_button
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -51,16 +51,17 @@ class Foot(QWidget):
         self.work = _fixed(190, tone="muted")
         for label in (self.work, self.saved):
             label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._progress = QProgressBar(
-            textVisible=False, maximumWidth=60, minimumWidth=60, accessibleName="Progress"
-        )
+        self._progress = named(QProgressBar(textVisible=False), "Progress")
+        self._progress.setMaximumWidth(60)
+        self._progress.setMinimumWidth(60)
         stop = QAction(icon("close"), "Cancel", self)
         stop.triggered.connect(self._cancel)
         self.cancel = tool_button(stop)
         self.speed = self._speed_button()
-        volume = QSlider(
-            Qt.Orientation.Horizontal, maximum=100, value=100, accessibleName="Volume", toolTip="Volume"
-        )
+        volume = named(QSlider(Qt.Orientation.Horizontal), "Volume")
+        volume.setMaximum(100)
+        volume.setValue(100)
+        volume.setToolTip("Volume")
         volume.setFixedWidth(64)
         volume.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         volume.valueChanged.connect(lambda value: self._transport.set_mix(volume=(value / 100) ** 2))
@@ -99,7 +100,9 @@ class Foot(QWidget):
         self._show_work()
 
     def _speed_button(self) -> QToolButton:
-        speed = QToolButton(accessibleName="Speed", toolTip="Speed, at the same pitch", minimumWidth=88)
+        speed = named(QToolButton(), "Speed")
+        speed.setToolTip("Speed, at the same pitch")
+        speed.setMinimumWidth(88)
         speed.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         speed.setMenu(QMenu(speed))
         for percent in (50, 60, 75, 90, 100, 110, 125, 150):

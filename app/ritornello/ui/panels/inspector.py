@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QPlainTextEdit,
 from ritornello.ui import theme
 from ritornello.ui.editor import Selected
 from ritornello.ui.timeline.lane_row import provenance, span_text
-from ritornello.ui.widgets import ElidedLabel, plain_label, tool_button
+from ritornello.ui.widgets import ElidedLabel, named, plain_label, tool_button
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -27,11 +27,11 @@ class Inspector(QWidget):
         self.place.setFont(theme.font(0.92))
         self._advice = plain_label(tone="muted", wrap=True, scale=0.92)
         self._advice.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.text = QLineEdit(placeholderText="Label", accessibleName="Label")
-        self.note = QPlainTextEdit(
-            placeholderText="Note", accessibleName="Note", tabChangesFocus=True, minimumHeight=30
-        )
-        self.doubt = QCheckBox("Doubt", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.text = named(QLineEdit(placeholderText="Label"), "Label")
+        self.note = named(QPlainTextEdit(placeholderText="Note", tabChangesFocus=True), "Note")
+        self.note.setMinimumHeight(30)
+        self.doubt = QCheckBox("Doubt")
+        self.doubt.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._tools = QWidget()
         tools = QHBoxLayout(self._tools)
         tools.setContentsMargins(0, 0, 0, 0)

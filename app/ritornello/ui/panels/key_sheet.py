@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
-from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPainter, QPaintEvent, QPdfWriter
+from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPaintEvent, QPdfWriter
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QVBoxLayout, QWidget
 
 from ritornello.files import write_atomically
@@ -41,7 +41,7 @@ def lines_of(commands: Commands) -> list[Line]:
 def paint_sheet(painter: QPainter, page: QRectF, lines: list[Line], colours: theme.Theme) -> None:
     rows = -(-len(lines) // _COLUMNS) + 1  # The spare row lets a heading move on to the next column.
     width, height = page.width() / _COLUMNS, page.height() / rows
-    font, place = QFont(theme.font()), 0
+    font, place = theme.font(), 0
     font.setPixelSize(round(min(height * 0.68, width / 27)))
     for key, title in lines:
         if not title and place % rows == 0:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QVBoxLayout,
 
 from ritornello.errors import RitornelloError
 from ritornello.project.names import annotator_name
-from ritornello.ui.widgets import plain_label
+from ritornello.ui.widgets import named, plain_label
 
 
 class NameDialog(QDialog):
@@ -13,7 +13,7 @@ class NameDialog(QDialog):
         self.name = ""
         self.setWindowTitle("Ritornello")
         self.setMinimumWidth(380)
-        self.field = QLineEdit(name, placeholderText="Your name", accessibleName="Your name")
+        self.field = named(QLineEdit(name, placeholderText="Your name"), "Your name")
         self.field.selectAll()
         self._fault = plain_label(tone="danger", wrap=True)
         buttons = QDialogButtonBox(

@@ -71,7 +71,8 @@ class LabelPalette(QWidget):
         super().__init__()
         self._window = window
         self.buttons: dict[str, LabelButton] = {}
-        self._scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.definition = plain_label(_INVITATION, tone="muted", wrap=True, scale=0.88)

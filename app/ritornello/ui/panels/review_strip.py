@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSlider, QToolButton, QWidget
 
-from ritornello.ui.widgets import ElidedLabel, plain_label, tool_button
+from ritornello.ui.widgets import ElidedLabel, named, plain_label, tool_button
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -22,19 +22,17 @@ class ReviewStrip(QWidget):
         action = window.commands.action
         self.count = ElidedLabel()
         self.count.setMinimumWidth(100)
-        self.grain = QSlider(
-            Qt.Orientation.Horizontal,
-            minimum=-_STEPS,
-            maximum=_STEPS,
-            pageStep=2,
-            accessibleName="Size of suggested loops",
-        )
+        self.grain = named(QSlider(Qt.Orientation.Horizontal), "Size of suggested loops")
+        self.grain.setMinimum(-_STEPS)
+        self.grain.setMaximum(_STEPS)
+        self.grain.setPageStep(2)
         self.grain.setFixedWidth(80)
         self.grain.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.grain.valueChanged.connect(lambda value: self._analyst.set_granularity(value / _STEPS))
         answers = [tool_button(action(name)) for name in ("review.next", "review.accept", "review.reject")]
         self._repeats = tool_button(action("review.repeats"))
-        several = QToolButton(text="Accept many ▾", accessibleName="Accept many")
+        several = named(QToolButton(), "Accept many")
+        several.setText("Accept many ▾")
         several.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         several.setMenu(QMenu(several))
         several.menu().addActions([action("review.accept-all"), action("review.accept-lane")])

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QSpinBox, QWidget
 
 from ritornello.model.grid_edits import FASTEST_BPM, MOST_BEATS_A_BAR, SLOWEST_BPM
 from ritornello.model.time import SECOND
-from ritornello.ui.widgets import ElidedLabel, button
+from ritornello.ui.widgets import ElidedLabel, button, named
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -23,11 +23,11 @@ class TempoStrip(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
         self._window = window
-        self.bpm = QDoubleSpinBox(
-            minimum=SLOWEST_BPM, maximum=FASTEST_BPM, value=120, suffix=" bpm", accessibleName="Tempo"
+        self.bpm = named(
+            QDoubleSpinBox(minimum=SLOWEST_BPM, maximum=FASTEST_BPM, value=120, suffix=" bpm"), "Tempo"
         )
-        self.beats = QSpinBox(
-            minimum=1, maximum=MOST_BEATS_A_BAR, value=4, suffix=" beats a bar", accessibleName="Beats a bar"
+        self.beats = named(
+            QSpinBox(minimum=1, maximum=MOST_BEATS_A_BAR, value=4, suffix=" beats a bar"), "Beats a bar"
         )
         advice = ElidedLabel(tone="muted")
         advice.setText("The whole track gets this tempo, with a downbeat at the playhead.")

@@ -25,7 +25,7 @@ from ritornello.ui import theme
 from ritornello.ui.icons import icon
 from ritornello.ui.timeline.row import LEFT_CENTRED
 from ritornello.ui.timeline.waveform import main_lane
-from ritornello.ui.widgets import plain_label, plain_tip
+from ritornello.ui.widgets import named, plain_label, plain_tip
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -116,14 +116,11 @@ class TracksPanel(QWidget):
         super().__init__()
         self._window, self._workspace = window, window.workspace
         self.model = TrackList()
-        self.search = QLineEdit(
-            placeholderText="Find a track", accessibleName="Find a track", clearButtonEnabled=True
+        self.search = named(
+            QLineEdit(placeholderText="Find a track", clearButtonEnabled=True), "Find a track"
         )
-        self.list = QListView(
-            uniformItemSizes=True,
-            accessibleName="Tracks",
-            styleSheet="QListView { background: transparent; }",
-        )
+        self.list = named(QListView(uniformItemSizes=True), "Tracks")
+        self.list.setStyleSheet("QListView { background: transparent; }")
         self.list.setModel(self.model)
         self.list.setItemDelegate(_Entry(self.model))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

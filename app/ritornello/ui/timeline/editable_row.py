@@ -14,7 +14,7 @@ from ritornello.model import edits, passages, review
 from ritornello.model.annotation import Annotation, Lane, Origin, Segment
 from ritornello.model.checks import off_grid_edges
 from ritornello.model.edits import Block
-from ritornello.model.grid import Snap
+from ritornello.model.grid import Grid, Snap
 from ritornello.model.scheme import LaneKind
 from ritornello.model.time import Span, Ticks
 from ritornello.ui import theme
@@ -32,7 +32,8 @@ class EditableRow(LaneRow):
         self.dimension = stage.editor.scheme.dimension(lane.name)
         self.mandatory = bool(self.dimension and self.dimension.mandatory)
         self._suggestions: Sequence[Segment] = ()
-        self._off_grid: list[Ticks] | None = None
+        self._off_grid: list[Ticks] = []
+        self._checked: tuple[Grid, Lane] | None = None
         self._last_label = ""
         tier_px = 44 if self.mandatory else 20 if lane.kind in (LaneKind.LAYERED, LaneKind.POINTS) else 24
         super().__init__(stage, self.dimension.title if self.dimension else lane.name, lane, tier_px=tier_px)
@@ -44,7 +45,6 @@ class EditableRow(LaneRow):
 
     def annotation_changed(self) -> None:
         super().annotation_changed()
-        self._off_grid = None
         lane = self.stage.editor.shown.lane(self.lane.name)
         if lane and lane is not self.lane:
             self.show_lane(lane, suggestions=self._suggestions)
@@ -87,7 +87,12 @@ class EditableRow(LaneRow):
                 if (rect := self.rect_of(gap)).width() >= 1:
                     painter.fillRect(rect.adjusted(0, 3, 0, -4), hatching)
         super().paint(painter)
-        if self._off_grid is None:
+        if (
+            self._checked is None
+            or self._checked[0] is not annotation.grid
+            or self._checked[1] is not self.lane
+        ):
+            self._checked = annotation.grid, self.lane
             self._off_grid = off_grid_edges(annotation, self.lane) if self.dimension else []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(theme.colour(theme.current().canvas), 1))
@@ -171,7 +176,8 @@ class EditableRow(LaneRow):
 
     def _dragging_to(self, title: str, change: Change, *, drawn: bool = False) -> Gesture:
         """Previews `change` as the mouse moves. Where it is refused, the last good preview stands."""
-        editor, latest = self.stage.editor, []
+        editor = self.stage.editor
+        latest: list[tuple[Ticks, Snap]] = []
 
         def drag(time: Ticks, snap: Snap) -> None:
             with suppress(RefusedEdit):

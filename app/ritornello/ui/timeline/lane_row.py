@@ -102,7 +102,12 @@ class LaneRow(Row):
         plain = super().gesture_at(point, modifiers)
         if (hit := self.hit_at(point)) is None:
             return plain
-        return Gesture(lambda: (plain.click(), self.clicked.emit(hit)), plain.drag)
+
+        def click() -> None:
+            plain.click()
+            self.clicked.emit(hit)
+
+        return Gesture(click, plain.drag)
 
     def double_clicked(self, point: QPointF) -> None:
         hit = self.hit_at(point)

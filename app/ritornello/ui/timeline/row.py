@@ -47,7 +47,7 @@ class Row(QWidget):
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._picture = QPixmap()
-        self._stale = True
+        self._stale = self._title_stale = True
         self._playhead_x = 0.0
         self._gesture: Gesture | None = None
         self._pressed_at = self._pointer = QPointF()
@@ -122,11 +122,12 @@ class Row(QWidget):
         return QRectF(left, 0, right - left, self.height())
 
     def invalidate(self) -> None:
-        self._stale = True
+        self._stale = self._title_stale = True
         self.update()
 
     def view_changed(self) -> None:
-        self.invalidate()
+        self._stale = True
+        self.update()
 
     def selection_changed(self) -> None:
         self.update()
@@ -147,7 +148,7 @@ class Row(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         ratio = self.devicePixelRatioF()
         if self._picture.size() != self.size() * ratio:
-            self._picture, self._stale = QPixmap(self.size() * ratio), True
+            self._picture, self._stale, self._title_stale = QPixmap(self.size() * ratio), True, True
             self._picture.setDevicePixelRatio(ratio)
         if self._stale:
             self._stale = False
@@ -161,14 +162,17 @@ class Row(QWidget):
 
     def _redraw(self) -> None:
         colours = theme.current()
-        self._picture.fill(theme.colour(colours.canvas))
+        if self._title_stale:
+            self._picture.fill(theme.colour(colours.window))
         with QPainter(self._picture) as painter:
-            painter.fillRect(0, 0, GUTTER, self.height(), theme.colour(colours.window))
-            self.paint_title(painter)
-            painter.setPen(QPen(theme.colour(colours.border), 0))
-            painter.drawLine(QLineF(GUTTER - 0.5, 0, GUTTER - 0.5, self.height()))
-            painter.drawLine(QLineF(0, self.height() - 0.5, self.width(), self.height() - 0.5))
+            if self._title_stale:
+                self._title_stale = False
+                self.paint_title(painter)
+                painter.setPen(QPen(theme.colour(colours.border), 0))
+                painter.drawLine(QLineF(GUTTER - 0.5, 0, GUTTER - 0.5, self.height()))
+                painter.drawLine(QLineF(0, self.height() - 0.5, self.width(), self.height() - 0.5))
             painter.setClipRect(GUTTER, 0, self.width(), self.height() - 1)
+            painter.fillRect(self.rect(), theme.colour(colours.canvas))
             painter.setFont(theme.font(0.92))
             self.paint(painter)
 

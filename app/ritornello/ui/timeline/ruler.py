@@ -69,17 +69,15 @@ class Ruler(Row):
     def _paint_bars(self, painter: QPainter) -> None:
         grid, colours = self.stage.editor.shown.grid, theme.current()
         first, last = np.searchsorted(grid.downbeats, self.view.span).tolist()
-        numbered, ticked = self.stage.bar_stride(38), self.stage.bar_stride(5)
-        ticks = []
+        numbered, ticked = self.stage.bar_stride(42), self.stage.bar_stride(7)
+        ticks, foot = [], self.height()
         painter.setFont(theme.font(0.9))
         painter.setPen(theme.colour(colours.text))
-        for index in range(max(first - numbered, 0) // numbered * numbered, last, ticked):
-            x = self.x_of(int(grid.downbeats[index]))
-            ticks.append(
-                QLineF(x, self.height() - (5 if index % numbered else _BARS_PX - 2), x, self.height())
-            )
+        indices = np.arange(max(first - numbered, 0) // numbered * numbered, last, ticked)
+        for index, x in zip(indices.tolist(), self.view.xs_of(grid.downbeats[indices]).tolist(), strict=True):
+            ticks.append(QLineF(x, foot - (5 if index % numbered else _BARS_PX - 2), x, foot))
             if index % numbered == 0:
-                painter.drawText(QRectF(x + 4, _TIME_PX, 60, _BARS_PX - 3), LEFT_CENTRED, str(index + 1))
+                painter.drawText(int(x) + 4, foot - 8, str(index + 1))
         painter.setPen(QPen(theme.colour(colours.muted), 0))
         painter.drawLines(ticks)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

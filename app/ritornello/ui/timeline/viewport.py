@@ -25,18 +25,12 @@ class Viewport(QObject):
         self.width = 1
         self._start, self._length = 0.0, float(SECOND)
         self._goal = (self._start, self._length)
+        self.scale = 1 / SECOND
+        """Pixels a tick."""
+        self.offset = 0
+        """Whole pixels scrolled, so that scrolling moves every line by the same amount."""
         self._gliding = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
         self._gliding.timeout.connect(self._glide)
-
-    @property
-    def scale(self) -> float:
-        """Pixels a tick."""
-        return self.width / self._length
-
-    @property
-    def offset(self) -> int:
-        """Whole pixels scrolled, so that scrolling moves every line by the same amount."""
-        return round(self._start * self.scale)
 
     @property
     def span(self) -> Span:
@@ -59,7 +53,7 @@ class Viewport(QObject):
     def set_width(self, width: int) -> None:
         if max(width, 1) != self.width:
             self.width = max(width, 1)
-            self.changed.emit()
+            self._announce()
 
     def set_duration(self, duration: Ticks) -> None:
         """A view of the whole track stays whole."""
@@ -108,4 +102,9 @@ class Viewport(QObject):
     def _move_to(self, start: float, length: float) -> None:
         if not (math.isclose(start, self._start, abs_tol=1) and length == self._length):
             self._start, self._length = start, length
-            self.changed.emit()
+            self._announce()
+
+    def _announce(self) -> None:
+        self.scale = self.width / self._length
+        self.offset = round(self._start * self.scale)
+        self.changed.emit()

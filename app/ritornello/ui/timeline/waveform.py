@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
@@ -54,28 +57,29 @@ def paint_waveform(
     pixels = between(low, high) + between(np.maximum(-body, low), np.minimum(body, high))
     pixels += shade[np.maximum(np.searchsorted(starts, np.arange(width), side="right") - 1, 0)]
     image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
-    image.setColorTable([on_canvas(name, alpha) for name in names for alpha in (0.0, 0.45, BODY_ALPHA)])
+    canvas = theme.current().canvas
+    image.setColorTable([blend(name, alpha, canvas) for name in names for alpha in (0.0, 0.45, BODY_ALPHA)])
     picture = image.convertToFormat(QImage.Format.Format_RGB32)
     picture.setDevicePixelRatio(ratio)
     painter.drawImage(rect.topLeft(), picture)
 
 
-def on_canvas(name: str, alpha: float) -> int:
-    ink, canvas = (np.array(theme.colour(each).getRgb()) for each in (name, theme.current().canvas))
-    red, green, blue, _ = np.rint(canvas + (ink - canvas) * alpha).astype(int).tolist()
+@lru_cache(1024)
+def blend(ink: str, alpha: float, canvas: str) -> int:
+    over, under = (np.array(theme.colour(each).getRgb()) for each in (ink, canvas))
+    red, green, blue, _ = np.rint(under + (over - under) * alpha).astype(int).tolist()
     return 0xFF000000 | red << 16 | green << 8 | blue
 
 
 def loop_inks(row: Row, lane: Lane) -> list[tuple[float, str]]:
+    """For a lane whose segments don't overlap."""
     scheme, plain = row.stage.editor.scheme, theme.current().wave
-    first, last = row.time_at(GUTTER), row.time_at(row.width())
-    inks = [(-np.inf, plain)]
-    for segment in lane.segments:
-        if segment.end > first and segment.start < last:
-            inks += [
-                (row.x_of(segment.start), theme.label_colour(scheme, lane.name, segment.label)),
-                (row.x_of(segment.end), plain),
-            ]
+    first = bisect_left(lane.segments, row.time_at(GUTTER), key=lambda segment: segment.end)
+    last = bisect_left(lane.segments, row.time_at(row.width()), key=lambda segment: segment.start)
+    seen, x_of, inks = lane.segments[first:last], row.x_of, [(-np.inf, plain)]
+    colours = {label: theme.label_colour(scheme, lane.name, label) for label in {s.label for s in seen}}
+    for segment in seen:
+        inks += (x_of(segment.start), colours[segment.label]), (x_of(segment.end), plain)
     return inks
 
 
