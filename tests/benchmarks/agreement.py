@@ -40,14 +40,14 @@ def version_of(song, person):
     return Version(song["id"], person, Annotation(duration, (lane,), grid, person))
 
 
-def five_lane_version(seed, minutes):
+def five_lane_version(seed, minutes, lengths=(4, 8, 8, 8, 9)):
     """A loop every 8 bars or so, with layers and markers, as densely as the paper's annotators."""
     random, bars = np.random.default_rng(seed), minutes * 30
     lanes = []
     for dimension in SCHEME.dimensions:
         segments, bar = [], 0
         while bar < bars:
-            end = min(bar + int(random.choice([4, 8, 8, 8, 9])), bars)
+            end = min(bar + int(random.choice(lengths)), bars)
             if dimension.mandatory or random.random() < 0.6:
                 label = dimension.labels[random.integers(min(len(dimension.labels), 5))].name
                 last = bar if dimension.kind is LaneKind.POINTS else end

@@ -104,6 +104,7 @@ def test_stats_of_a_project(cli, campaign):
         ({"ann/a": 60, "ann/b": 90, "bob/a": 60, "bob/b": 90}, 2),
         ({"a/ann": 60, "a/bob": 60, "b/ann": 90, "b/bob": 90, "c/ann": 30}, 3),
         ({"album/01": 60, "album/02": 90, "other/01": 120, "other/02": 200}, 4),
+        ({"2/textfile1": 60, "2/textfile2": 60, "3/textfile1": 90, "more/a": 60, "more/b": 61}, 4),
     ],
 )
 def test_folders_may_stand_for_people_tracks_or_albums(cli, tmp_path, files, tracks):
@@ -111,7 +112,13 @@ def test_folders_may_stand_for_people_tracks_or_albums(cli, tmp_path, files, tra
         saved(tmp_path / f"{name}.lab", f"A 0 10, B 10 {length}")
     result = answer(cli("stats", tmp_path, "--json"))
     assert result["T"] == tracks
-    assert (result["agreement"] or {}).get("agreement") == (1 if tracks < 4 else None)
+    assert (result["agreement"] or {}).get("agreement") == (None if "album/01" in files else 1)
+
+
+def test_unfinished_annotations_are_told_and_can_be_left_out(cli, campaign):
+    saved(campaign / "annotations" / "Ann" / "one.jams", ANN, annotator="Ann", done=True)
+    assert "4 of the 5 annotations aren't marked as done" in cli("stats", campaign).out
+    assert answer(cli("stats", campaign, "--done", "--json"))["T"] == 1
 
 
 def test_reports_state_the_share_of_accepted_suggestions(cli, two):

@@ -120,6 +120,8 @@ def test_a_figure_lists_its_passages_and_a_passage_opens_at_its_place(lead, proj
     pick(lead, tmp_path / "corpus.html")
     told(lead, "corpus.html")
     assert "6 annotations of 3 tracks" in (tmp_path / "corpus.html").read_text()
+    QTest.mouseClick(page.only_done, LEFT, pos=QPoint(8, page.only_done.height() // 2))
+    lead.until(lambda: "SMode" not in [row[0] for row in cells(page.figures)])
 
 
 def test_only_tracks_whose_files_changed_are_scored_again(project, home):

@@ -34,6 +34,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="use only this person's annotations (may be repeated)",
     )
+    parser.add_argument("--done", action="store_true", help="use only annotations that are marked as done")
     parser.add_argument(
         "--protocol",
         type=Trim,
@@ -52,7 +53,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--report", type=_ending(".html", ".htm"), metavar="FILE.html", help="write a report")
     parser.add_argument(
-        "--figure", type=_ending(".svg"), metavar="FILE.svg", help="draw one track's timeline"
+        "--figure",
+        type=_ending(".svg"),
+        metavar="FILE.svg",
+        help="draw one track's timeline (the window also exports PNG)",
     )
 
 
@@ -92,6 +96,10 @@ def gather_all(paths: Sequence[Path], scheme: Scheme, options: argparse.Namespac
                 for version in source.versions
                 if (version.annotator.casefold() in wanted if wanted else not is_consensus(version.annotator))
             ]
+        if options.done and source.versions:
+            source.versions = [version for version in source.versions if version.annotation.done]
+            if not source.versions:
+                raise RitornelloError(f"{path}: none of its annotations is marked as done.")
         if not source.versions:
             raise RitornelloError(f"{path}: it holds no annotations{' by those annotators' * bool(wanted)}.")
     return sources

@@ -35,6 +35,8 @@ WEIGHTS = {
 }
 """By family or label. Each counts by the share of the loop that it covers."""
 
+_ROLE_WORDS = {"intro": "IO", "outro": "IO", "transition": "Trans"}
+"""Imported sections that say what they are."""
 _COMPLEX = "Cplx"
 _LEAST_LABELLED = 0.5
 _LEAST_REPEATED = 0.25
@@ -100,6 +102,9 @@ def _parts(annotation: Annotation, scheme: Scheme, lane: Lane) -> list[_Part]:
     ]
     loops = tidy_segments(lane)
     parts = {id(s): _Part(s, is_loop=True) for s in loops} | {id(s): _Part(s, is_loop=False) for s in gaps}
+    for loop in loops:
+        if role := _ROLE_WORDS.get(loop.label.casefold()):
+            parts[id(loop)].shares[role] = 1.0
     row = in_order([*loops, *gaps])
     for other in annotation.lanes:
         for under, over, shared in crossings(row, other.segments if other is not lane else ()):

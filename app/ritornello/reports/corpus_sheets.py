@@ -104,6 +104,14 @@ def concision_sheet(report: CorpusReport) -> Sheet:
     )
     titles = ("Measure", "This corpus", "No markers", "Paper", "Paper, no markers", "RWC")
     note = "Paper and RWC are the figures in Peeters and Deruty (2009)."
+    # Other tools' files have no status, so it means something only where someone has used it.
+    annotations = [version.annotation for version in report.versions]
+    if (unfinished := sum(not a.done for a in annotations)) and any(
+        a.done or a.seconds_spent for a in annotations
+    ):
+        note += (
+            f" {unfinished:,} of the {len(annotations):,} annotations aren't marked as done, and are counted."
+        )
     rows = list(zip(names, *sources, strict=True))
 
     def behind(row: int, column: int) -> Iterable[Passage]:

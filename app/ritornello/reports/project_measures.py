@@ -29,6 +29,7 @@ MOST_PASSAGES = 5000
 class Question(NamedTuple):
     folder: Path
     trim: Trim
+    only_done: bool
     edition: int
 
 
@@ -80,7 +81,11 @@ def _corpus(question: Question, progress: Progress) -> _Corpus:
         _kept.clear()
         project = Project.load(question.folder)
         gathered = gather_project(project, progress=part_of(progress, 0, 0.5))
-        versions = [version for version in gathered.versions if not is_consensus(version.annotator)]
+        versions = [
+            version
+            for version in gathered.versions
+            if not is_consensus(version.annotator) and (version.annotation.done or not question.only_done)
+        ]
         report = corpus_report(
             project.name, versions, project.scheme, trim=question.trim, progress=part_of(progress, 0.5, 0.8)
         )

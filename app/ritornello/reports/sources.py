@@ -117,7 +117,8 @@ def _gather_folder(folder: Path, scheme: Scheme, format: str | None, progress: P
                 )
         found[place] = [_completed(found[place][0], reading.annotation), *found[place][1:]]
     found = {place: read for place, read in found.items() if any(map(filled_lanes, read))}
-    layout, top = _layout(found), folder.resolve().name
+    layout = _layout({place: read for place, read in found.items() if not _SALAMI_FILE.fullmatch(place.name)})
+    top = folder.resolve().name
     for place in sorted(found, key=lambda place: natural_order(place.as_posix())):
         own = found[place][0].annotator
         if layout is _Layout.FOLDER_A_TRACK or _SALAMI_FILE.fullmatch(place.name):

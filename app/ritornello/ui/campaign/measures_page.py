@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
 from PySide6.QtWidgets import (
+    QCheckBox,
     QHBoxLayout,
     QListWidget,
     QPushButton,
@@ -64,6 +65,8 @@ class MeasuresPage(QWidget):
         self.note = plain_label(tone="muted", scale=0.9, wrap=True)
         self.caption, self.state = ElidedLabel(), ElidedLabel(tone="muted")
         self.again = button("Measure again", self.measure, primary=True)
+        self.only_done = QCheckBox("Only those that are done")
+        self.only_done.clicked.connect(self.measure)
         self._ticker = QTimer(self, interval=200)
         self._ticker.timeout.connect(self._show_progress)
         self._lay_out()
@@ -111,7 +114,9 @@ class MeasuresPage(QWidget):
     def _latest(self) -> Question:
         project = self._window.workspace.project
         assert project
-        return Question(project.folder, self._trim(), self._monitor.campaign.signature)
+        return Question(
+            project.folder, self._trim(), self.only_done.isChecked(), self._monitor.campaign.signature
+        )
 
     def _ask(self, key: str, title: str, work: Callable[..., Any], on_done: Callable[[Any], object]) -> None:
         self._window.jobs.start(_JOBS + key, title, partial(self._workers.run, work), on_done)
@@ -133,13 +138,15 @@ class MeasuresPage(QWidget):
 
     def _take(self, measured: Measured) -> None:
         self._ticker.stop()
-        row, self._tables = max(self.contents.currentRow(), 0), measured.tables
+        self._tables, titles = measured.tables, [table.title for table in measured.tables]
+        shown = self.figures_model.table.title
         self.contents.clear()
-        self.contents.addItems([table.title for table in self._tables])
-        self.contents.setCurrentRow(min(row, len(self._tables) - 1))
+        self.contents.addItems(titles)
+        self.contents.setCurrentRow(titles.index(shown) if shown in titles else 0)
         left_out = f"{counted(len(measured.failures), 'file')} left out: " * bool(measured.failures)
         self.state.setText(
-            left_out + " ".join(measured.failures[:3]) or "Nothing is labelled yet." * (not self._tables)
+            left_out + " ".join(measured.failures[:3])
+            or "There is nothing to measure yet." * (not self._tables)
         )
         self.state.setToolTip(plain_tip(*measured.failures[:20]) if measured.failures else "")
 
@@ -196,6 +203,7 @@ class MeasuresPage(QWidget):
         body, foot, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         body.addWidget(self.contents)
         body.addWidget(tables, 1)
+        foot.addWidget(self.only_done)
         foot.addWidget(self.state, 1)
         foot.addWidget(self.again)
         foot.addWidget(self.report_button("Save as CSV", project_measures.write_measures, ".csv"))
