@@ -155,7 +155,7 @@ def test_with_nothing_open_audio_and_annotation_find_each_other(launch, file, tm
 
 
 def test_an_annotation_with_no_audio_says_what_to_do(launch, file, tmp_path):
-    assert "Open the audio first" in launch().open(file("lone/song.lab")).notices
+    assert "open the audio first" in launch().open(file("lone/song.lab")).notices
     assert [path.name for path in (tmp_path / "lone").iterdir()] == ["song.lab"]
 
 

@@ -44,8 +44,8 @@ class Importing:
                 return False
             if not audio:
                 raise ProjectError(
-                    f"{files[0].name} has no audio of its name beside it. "
-                    "Open the audio first, then drop this on it."
+                    f"{files[0].name} isn't audio, and no audio beside it has its name. "
+                    "If it is an annotation, open the audio first, then drop this on it."
                 )
         if audio:
             self._open_then(audio, partial(self.bring_in, files))

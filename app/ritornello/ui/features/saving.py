@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from ritornello.ui.window import Window
 
 _TROUBLE = "track.saving"
-_FROM_DISK = "Change from elsewhere"
 
 
 class Safekeeping:
@@ -133,7 +132,9 @@ class Safekeeping:
     def _take_theirs(self) -> None:
         theirs = self._saver.take_theirs()
         self._window.timeline.cancel_gesture()
-        self._workspace.adopt(_FROM_DISK, theirs)
+        self._workspace.adopt("Change from elsewhere", theirs)
+        if self._window.analyst.evidence and not len(theirs.grid):
+            self._window.analyst.start()
 
     def _keep_both(self) -> None:
         from ritornello.project.importing import merged

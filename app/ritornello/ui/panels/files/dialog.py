@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QTreeWidget,
     QVBoxLayout,
+    QWidget,
 )
 
 from ritornello.ui.widgets import plain_label
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from ritornello.ui.window import Window
 
 _MOST_LINES = 5000
+_Widget = TypeVar("_Widget", bound=QWidget)
 
 
 class Dialog(QDialog):
@@ -56,8 +58,16 @@ class Dialog(QDialog):
         pass
 
 
+def named(name: str, widget: _Widget) -> _Widget:
+    """For screen readers."""
+    widget.setAccessibleName(name)
+    return widget
+
+
 def table(name: str, *columns: str) -> QTreeWidget:
-    tree = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, accessibleName=name)
+    tree = named(name, QTreeWidget())
+    tree.setRootIsDecorated(False)
+    tree.setUniformRowHeights(True)
     tree.setHeaderLabels(columns)
     tree.setAllColumnsShowFocus(True)
     tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -67,7 +77,7 @@ def table(name: str, *columns: str) -> QTreeWidget:
 
 def show_lines(window: Window, title: str, advice: str, lines: Sequence[str]) -> None:
     more = [f"… and {len(lines) - _MOST_LINES:,} more."] * (len(lines) > _MOST_LINES)
-    text = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName=title)
+    text = named(title, QPlainTextEdit(readOnly=True, tabChangesFocus=True))
     text.setFrameShape(QFrame.Shape.NoFrame)
     text.setPlainText("\n".join([*lines[:_MOST_LINES], *more]))
     dialog = Dialog(window, title, advice)

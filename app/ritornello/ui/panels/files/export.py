@@ -25,7 +25,7 @@ from ritornello.project.exporting import (
 )
 from ritornello.project.names import unused_folder
 from ritornello.ui.panels.files.choosers import choose_folder, choose_new_file
-from ritornello.ui.panels.files.dialog import Dialog, show_lines
+from ritornello.ui.panels.files.dialog import Dialog, named, show_lines
 from ritornello.ui.panels.files.sketch import lane_title
 from ritornello.ui.widgets import plain_label, set_tone
 from ritornello.words import counted
@@ -50,16 +50,16 @@ class ExportDialog(Dialog):
             workspace.track,
             workspace.annotation,
         )
-        self.format = QComboBox(accessibleName="Format")
+        self.format = named("Format", QComboBox())
         for known in catalogue.WRITABLE:
             self.format.addItem(f"{known.title} ({known.suffix})", known.name)
         self.format.addItem("Audio excerpts (.wav)", EXCERPTS)
         self.format.setCurrentIndex(max(self.format.findData(window.settings.get(_SETTING, "")), 0))
-        self.scope = QComboBox(accessibleName="Tracks")
+        self.scope = named("Tracks", QComboBox())
         self.scope.addItems(
             ["This track", f"Every track, by {workspace.version_name}", "Every track, by everyone"]
         )
-        self.lanes = QListWidget(accessibleName="Lanes")
+        self.lanes = named("Lanes", QListWidget())
         for lane in self._annotation.lanes:
             self._add_lane(lane.name, lane_title(self._project.scheme, lane.name), ticked=True)
         if not self._annotation.lane(BEATS_LANE):

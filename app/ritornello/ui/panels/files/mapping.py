@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QFrame, QGridLayout, QScro
 from ritornello.model.annotation import Lane
 from ritornello.model.scheme import Dimension, LaneKind
 from ritornello.project.label_mapping import Mapped, free_lanes, mapped, proposal
-from ritornello.ui.panels.files.dialog import Dialog
+from ritornello.ui.panels.files.dialog import Dialog, named
 from ritornello.ui.panels.files.sketch import Sketch
 from ritornello.ui.widgets import ElidedLabel, plain_label
 from ritornello.words import counted
@@ -31,13 +31,14 @@ class MappingDialog(Dialog):
         self._lanes = free_lanes(self._editor.annotation, self._scheme)
         self.choices: dict[str, dict[str, QComboBox]] = {}
         """By free label, then by dimension."""
-        self.lane = QComboBox(accessibleName="Lane")
+        self.lane = named("Lane", QComboBox())
         self.lane.addItems([lane.name[:80] for lane in self._lanes])
         self.lane.setCurrentIndex(max(self.lane.findText(lane_name[:80]), 0))
         self.lane.currentIndexChanged.connect(self._list_labels)
         form = QFormLayout()
         form.addRow("&Lane", self.lane)
-        self._scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._sketch = Sketch(self._scheme, "The result", rows=len(self._scheme.dimensions) + 1)
         self.outcome = plain_label(wrap=True)
@@ -74,7 +75,7 @@ class MappingDialog(Dialog):
         self._show_result()
 
     def _choice(self, text: str, dimension: Dimension, guesses: tuple[str, ...]) -> QComboBox:
-        choice = QComboBox(accessibleName=f"{dimension.title} for {text}")
+        choice = named(f"{dimension.title} for {text}", QComboBox())
         choice.addItem("", "")
         for label in dimension.labels:
             choice.addItem(label.title, label.name)

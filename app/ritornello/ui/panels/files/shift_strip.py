@@ -12,6 +12,7 @@ from ritornello.model.annotation import Annotation
 from ritornello.model.grid import Grid
 from ritornello.model.time import LONGEST_TRACK, Ticks, to_seconds, to_ticks
 from ritornello.project.copies import Parts, fitted, shifted
+from ritornello.ui.panels.files.dialog import named
 from ritornello.ui.panels.files.sketch import lane_title
 from ritornello.ui.widgets import ElidedLabel, button, plain_label
 
@@ -29,15 +30,12 @@ class ShiftStrip(QWidget):
         """The tracker's bars, which come from this very audio and so need no shift."""
         self._choices: list[Parts] = []
         furthest = to_seconds(LONGEST_TRACK)
-        self.seconds = QDoubleSpinBox(
-            decimals=3,
-            minimum=-furthest,
-            maximum=furthest,
-            singleStep=0.01,
-            suffix=" s",
-            accessibleName="Offset",
+        self.seconds = named(
+            "Offset",
+            QDoubleSpinBox(decimals=3, minimum=-furthest, maximum=furthest, singleStep=0.01, suffix=" s"),
         )
-        self.what = QComboBox(accessibleName="What to shift", minimumWidth=170, maximumWidth=220)
+        self.what = named("What to shift", QComboBox())
+        self.what.setFixedWidth(190)
         advice = ElidedLabel(tone="muted")
         advice.setText("A positive offset is later. What falls outside the audio is cut.")
         layout = QHBoxLayout(self)
