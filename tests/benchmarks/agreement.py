@@ -6,6 +6,7 @@ python -m tests.benchmarks.agreement --corpus PATH
 import argparse
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -137,10 +138,12 @@ def thousand_tracks(title, pairs, peer_pairs):
         single = seconds(lambda: command("compare", *(folder / "0.jams" for folder in folders), "--json"))
         whole = seconds(lambda: command("compare", *folders, "--json"))
         stats = seconds(lambda: command("stats", name, "--json"))
+        memory_mb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     sample = [(*for_mir_eval(one), *for_mir_eval(other)) for one, other in pairs[:peer_pairs]]
     peer = seconds(lambda: [mir_eval.segment.evaluate(*pair) for pair in sample]) * 1000 / len(sample)
     print(
         f"{title} (whole processes): 1 track {single:.2f} s; 1,000 tracks {whole:.1f} s; stats {stats:.1f} s"
+        f" in at most {memory_mb:.0f} MB"
     )
     print(
         f"  mir_eval on the first lane, from {len(sample)} pairs: {peer:.0f} s, {peer / whole:.0f}× as long"

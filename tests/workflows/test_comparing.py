@@ -230,6 +230,7 @@ def test_the_draft_owes_nothing_to_the_persons_labels(launch, sample):
     assert person.window.analyst.pending == []
     drafted = bands(person)["loop"].lines[0].blocks.segments
     assert sum(segment.length for segment in drafted) > 0.9 * person.annotation.duration
+    assert "only example-b has it: Instrument" in scores(person).left_out.text()  # There is no voice model.
     assert "100% of Automatic draft's" in scores(person).remarks.text()
 
 

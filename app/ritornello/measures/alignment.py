@@ -118,7 +118,12 @@ def _facing_lanes(
     if both_use_scheme:
         # Someone who uses the scheme and leaves a layer empty says that there is none.
         for dimension in scheme.dimensions:
-            if not dimension.mandatory and (dimension.name in ours or dimension.name in theirs):
+            used = dimension.name in ours or dimension.name in theirs
+            if (
+                used
+                and not dimension.mandatory
+                and all(_has_a_say(v, dimension.name) for v in (first, second))
+            ):
                 empty = Lane(dimension.name, dimension.kind)
                 facing.append((ours.pop(dimension.name, empty), theirs.pop(dimension.name, empty)))
     one: Lane | None = None
@@ -139,6 +144,13 @@ def _facing_lanes(
             notes.append(f"Left out, since only {version.annotator} has it: {titles}.")
     order = {dimension.name: index for index, dimension in enumerate(scheme.dimensions)}
     return sorted(facing, key=lambda lanes: order.get(lanes[0].name, len(order)))
+
+
+def _has_a_say(version: Version, lane: str) -> bool:
+    """A program's draft that lacks a lane altogether wasn't able to look for it."""
+    lanes = version.annotation.lanes
+    drafted = all(segment.origin is Origin.SUGGESTED for each in lanes for segment in each.segments)
+    return not drafted or version.annotation.lane(lane) is not None
 
 
 def _stand_ins(

@@ -239,7 +239,7 @@ def _confusion_sheet(study: Study, scheme: Scheme, lane: str) -> Sheet:
     names = {label: NO_LABEL if label is None else label for label in shown}
     rows: list[list[Cell]] = [[names[a], *(matrix.get((a, b)) for b in seconds)] for a in firsts]
     points = any(not s.length for c in study.comparisons if lane in c.scores for s in c.pair(lane).first)
-    title = f"Confusion: {lane_title(lane, scheme)} ({'markers' if points else 'seconds'})"
+    title = f"Confusion: {lane_title(lane, scheme)} ({'points' if points else 'seconds'})"
     note = CONFUSION_NOTE
     if len(totals) > len(shown):
         note += f" These are the {len(shown)} most used of {len(totals)}."

@@ -191,5 +191,5 @@ class _Figure:
             drawing.rect(x, y - 6.5, 14, 13, KIND_COLOURS[kind], radius=2)
             drawing.text(x + 7, y, KIND_SIGNS[kind], size=9, colour="#FFFFFF", anchor="middle")
             drawing.text(x + 18, y, meanings[kind], size=10, colour=INK)
-            x += text_width(meanings[kind], 10) + 26
+            x += text_width(meanings[kind], 10) + 29
             drawing.height = y + 14

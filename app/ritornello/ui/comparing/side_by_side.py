@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from ritornello.analysis.suggestions.draft import suggest
+from ritornello.analysis.suggestions.voice import INSTRUMENT
 from ritornello.errors import ProjectError, RitornelloError
 from ritornello.formats import registry
 from ritornello.measures.boundaries import Trim
@@ -124,7 +126,7 @@ class SideBySide(QObject):
             ]
             self._guests |= zip(sources, reading.annotations, strict=True)
             if reading.problems:
-                problems = "; ".join(map(str, reading.problems[:5]))
+                problems = "; ".join(map(str, reading.problems[:3]))
                 self._window.notices.post("track.compared-file", f"{path.name}: {problems}", tone="warning")
             beside = [self.me] if self.me in self.people() else self.sources[: int(not several)]
             self._window.attempt(partial(self.show, list(dict.fromkeys([*beside, *sources]))))
@@ -245,7 +247,8 @@ class SideBySide(QObject):
             return
 
         def take(draft: Annotation) -> None:
-            self._guests[DRAFT] = draft
+            heard = (lane for lane in draft.lanes if lane.name != INSTRUMENT or made_from[1] is not None)
+            self._guests[DRAFT] = replace(draft, lanes=tuple(heard))
             self._refresh()
 
         self._drafted_from = made_from

@@ -52,7 +52,6 @@ class ComparisonStrip(QWidget):
 
     def _show(self) -> None:
         versions, settling = self._versions, self._settling
-        self.setVisible(bool(versions.sources))
         pair, metrics = len(versions.sources) == 2, self.fontMetrics()
         names = [
             plain_title(metrics.elidedText(source.name, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME_PX))
@@ -80,6 +79,7 @@ class ComparisonStrip(QWidget):
         else:
             self.count.setText(counted(total, "difference"))
         self._show_sentence()
+        self.setVisible(bool(versions.sources))  # Last, lest its spare buttons push the panels aside.
         self._window.commands.refresh()
 
     def _show_sentence(self) -> None:
