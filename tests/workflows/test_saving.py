@@ -81,6 +81,17 @@ def test_from_a_read_only_folder_work_goes_on_in_another_with_every_tracks_edits
     assert on_disk(ada) == [THREE]
 
 
+def test_when_the_drive_is_pulled_out_the_edits_go_on_elsewhere(ada, tmp_path):
+    (tmp_path / "study").rename(tmp_path / "unplugged")
+    label(ada, "2", 3, 4)
+    told(ada, "its drive unplugged")
+    (tmp_path / "desk").mkdir()
+    ada.answer("Go on in another folder…")
+    pick(ada, tmp_path / "desk")
+    told(ada, "can't be reached")
+    assert on_disk(ada) == [ONE, TWO] and not (tmp_path / "study").exists()
+
+
 def test_a_second_window_follows_the_first_and_neither_writes_back(ada, launch, tmp_path):
     second = launch().open(tmp_path / "study")
     label(second, "2", 3, 4)

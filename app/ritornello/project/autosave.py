@@ -14,7 +14,7 @@ from pathlib import Path
 from ritornello.errors import ProjectError, RitornelloError
 from ritornello.files import write_atomically
 from ritornello.formats.jams import to_bytes
-from ritornello.model.annotation import Annotation
+from ritornello.model.annotation import Annotation, Status
 from ritornello.project import disk
 from ritornello.project.project import Project, Track
 from ritornello.project.store import ChangedOutside, Store
@@ -149,7 +149,10 @@ class Autosaver:
         """Put the latest annotation, and other tracks' unsaved edits, into a copy of the project."""
         path = copy.folder / self.path.relative_to(self._project.folder)
         with self._disk_lock, self._plain_errors(path):
-            if self._latest is not self.loaded.annotation and not self.loaded.read_only:
+            worked_on = (
+                self._latest is not self.loaded.annotation or self._latest.status is not Status.NOT_STARTED
+            )
+            if worked_on and not self.loaded.read_only:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 write_atomically(path, to_bytes(self._latest))
             carry_unsaved(self._project, copy, but=self._store.unsaved_copy)

@@ -174,12 +174,12 @@ class Safekeeping:
                 "project.copy",
                 "Copying the project",
                 work,
-                lambda new: self._window.attempt(partial(self._go_on_in, new)),
+                lambda new: self._window.attempt(partial(self._go_on_in, new, project.folder)),
             )
 
         choose_folder(self._window, "Choose where the project's copy goes", copy)
 
-    def _go_on_in(self, copy: Project) -> None:
+    def _go_on_in(self, copy: Project, original: Path) -> None:
         workspace = self._workspace
         track, version_name = workspace.track and copy.track(workspace.track.id), workspace.version_name
         if workspace.saver:
@@ -188,9 +188,10 @@ class Safekeeping:
         workspace.open_project(copy, track)
         if version_name != workspace.annotator:
             workspace.open_track(track, version_name=version_name)
-        self._window.notices.post(
-            "project.copied", f"You are now working in {copy.folder}. The audio plays from where it was."
-        )
+        text = f"You are now working in {copy.folder}. The audio plays from where it was."
+        if not original.exists():
+            text += f" {original} can't be reached, so the copy has only this track and unsaved edits."
+        self._window.notices.post("project.copied", text)
 
 
 def install(window: Window) -> None:

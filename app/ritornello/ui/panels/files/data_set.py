@@ -12,7 +12,8 @@ from ritornello.project.data_sets import Outcome, import_data_set
 from ritornello.project.file_matching import Plan
 from ritornello.project.names import annotator_name
 from ritornello.ui import theme
-from ritornello.ui.panels.files.dialog import Dialog, named, show_lines, table
+from ritornello.ui.panels.files.dialog import Dialog, show_lines, table
+from ritornello.ui.widgets import named
 from ritornello.words import counted
 
 if TYPE_CHECKING:
@@ -46,9 +47,9 @@ class DataSetDialog(Dialog):
             row.setFirstColumnSpanned(True)
             row.setForeground(0, theme.colour(theme.current().muted))
         self.list.setColumnHidden(2, not any(match.author for match in plan.matches))
-        self.name = named("Annotator", QLineEdit(name))
+        self.name = named(QLineEdit(name), "Annotator")
         self.name.textChanged.connect(self._enable)
-        self.encoding = named("Encoding", QComboBox())
+        self.encoding = named(QComboBox(), "Encoding")
         self.encoding.addItem("Unicode or Western", None)
         for page, title in CODE_PAGES.items():
             self.encoding.addItem(f"{title} ({page})", page)

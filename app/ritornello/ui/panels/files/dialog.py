@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -13,16 +13,14 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QTreeWidget,
     QVBoxLayout,
-    QWidget,
 )
 
-from ritornello.ui.widgets import plain_label
+from ritornello.ui.widgets import named, plain_label
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
 
 _MOST_LINES = 5000
-_Widget = TypeVar("_Widget", bound=QWidget)
 
 
 class Dialog(QDialog):
@@ -58,14 +56,8 @@ class Dialog(QDialog):
         pass
 
 
-def named(name: str, widget: _Widget) -> _Widget:
-    """For screen readers."""
-    widget.setAccessibleName(name)
-    return widget
-
-
 def table(name: str, *columns: str) -> QTreeWidget:
-    tree = named(name, QTreeWidget())
+    tree = named(QTreeWidget(), name)
     tree.setRootIsDecorated(False)
     tree.setUniformRowHeights(True)
     tree.setHeaderLabels(columns)
@@ -77,7 +69,7 @@ def table(name: str, *columns: str) -> QTreeWidget:
 
 def show_lines(window: Window, title: str, advice: str, lines: Sequence[str]) -> None:
     more = [f"… and {len(lines) - _MOST_LINES:,} more."] * (len(lines) > _MOST_LINES)
-    text = named(title, QPlainTextEdit(readOnly=True, tabChangesFocus=True))
+    text = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), title)
     text.setFrameShape(QFrame.Shape.NoFrame)
     text.setPlainText("\n".join([*lines[:_MOST_LINES], *more]))
     dialog = Dialog(window, title, advice)

@@ -25,9 +25,9 @@ from ritornello.project.exporting import (
 )
 from ritornello.project.names import unused_folder
 from ritornello.ui.panels.files.choosers import choose_folder, choose_new_file
-from ritornello.ui.panels.files.dialog import Dialog, named, show_lines
+from ritornello.ui.panels.files.dialog import Dialog, show_lines
 from ritornello.ui.panels.files.sketch import lane_title
-from ritornello.ui.widgets import plain_label, set_tone
+from ritornello.ui.widgets import named, plain_label, set_tone
 from ritornello.words import counted
 
 if TYPE_CHECKING:
@@ -50,16 +50,16 @@ class ExportDialog(Dialog):
             workspace.track,
             workspace.annotation,
         )
-        self.format = named("Format", QComboBox())
+        self.format = named(QComboBox(), "Format")
         for known in catalogue.WRITABLE:
             self.format.addItem(f"{known.title} ({known.suffix})", known.name)
         self.format.addItem("Audio excerpts (.wav)", EXCERPTS)
         self.format.setCurrentIndex(max(self.format.findData(window.settings.get(_SETTING, "")), 0))
-        self.scope = named("Tracks", QComboBox())
+        self.scope = named(QComboBox(), "Tracks")
         self.scope.addItems(
             ["This track", f"Every track, by {workspace.version_name}", "Every track, by everyone"]
         )
-        self.lanes = named("Lanes", QListWidget())
+        self.lanes = named(QListWidget(), "Lanes")
         for lane in self._annotation.lanes:
             self._add_lane(lane.name, lane_title(self._project.scheme, lane.name), ticked=True)
         if not self._annotation.lane(BEATS_LANE):

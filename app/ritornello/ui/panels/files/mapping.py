@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QFrame, QGridLayout, QScro
 from ritornello.model.annotation import Lane
 from ritornello.model.scheme import Dimension, LaneKind
 from ritornello.project.label_mapping import Mapped, free_lanes, mapped, proposal
-from ritornello.ui.panels.files.dialog import Dialog, named
+from ritornello.ui.panels.files.dialog import Dialog
 from ritornello.ui.panels.files.sketch import Sketch
-from ritornello.ui.widgets import ElidedLabel, plain_label
+from ritornello.ui.widgets import ElidedLabel, named, plain_label
 from ritornello.words import counted
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class MappingDialog(Dialog):
         self._lanes = free_lanes(self._editor.annotation, self._scheme)
         self.choices: dict[str, dict[str, QComboBox]] = {}
         """By free label, then by dimension."""
-        self.lane = named("Lane", QComboBox())
+        self.lane = named(QComboBox(), "Lane")
         self.lane.addItems([lane.name[:80] for lane in self._lanes])
         self.lane.setCurrentIndex(max(self.lane.findText(lane_name[:80]), 0))
         self.lane.currentIndexChanged.connect(self._list_labels)
@@ -75,7 +75,7 @@ class MappingDialog(Dialog):
         self._show_result()
 
     def _choice(self, text: str, dimension: Dimension, guesses: tuple[str, ...]) -> QComboBox:
-        choice = named(f"{dimension.title} for {text}", QComboBox())
+        choice = named(QComboBox(), f"{dimension.title} for {text}")
         choice.addItem("", "")
         for label in dimension.labels:
             choice.addItem(label.title, label.name)

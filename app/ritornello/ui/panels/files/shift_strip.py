@@ -12,9 +12,8 @@ from ritornello.model.annotation import Annotation
 from ritornello.model.grid import Grid
 from ritornello.model.time import LONGEST_TRACK, Ticks, to_seconds, to_ticks
 from ritornello.project.copies import Parts, fitted, shifted
-from ritornello.ui.panels.files.dialog import named
 from ritornello.ui.panels.files.sketch import lane_title
-from ritornello.ui.widgets import ElidedLabel, button, plain_label
+from ritornello.ui.widgets import ElidedLabel, button, named, plain_label
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -31,10 +30,10 @@ class ShiftStrip(QWidget):
         self._choices: list[Parts] = []
         furthest = to_seconds(LONGEST_TRACK)
         self.seconds = named(
-            "Offset",
             QDoubleSpinBox(decimals=3, minimum=-furthest, maximum=furthest, singleStep=0.01, suffix=" s"),
+            "Offset",
         )
-        self.what = named("What to shift", QComboBox())
+        self.what = named(QComboBox(), "What to shift")
         self.what.setFixedWidth(190)
         advice = ElidedLabel(tone="muted")
         advice.setText("A positive offset is later. What falls outside the audio is cut.")

@@ -19,9 +19,10 @@ from ritornello.project.copies import OtherCopy, Parts, is_other_copy, other_cop
 from ritornello.project.file_matching import Match, Plan
 from ritornello.project.importing import Merged, merged, read_each
 from ritornello.ui.panels.files.data_set import DataSetDialog
-from ritornello.ui.panels.files.dialog import Dialog, named, show_lines
+from ritornello.ui.panels.files.dialog import Dialog, show_lines
 from ritornello.ui.panels.files.mapping import MappingDialog
 from ritornello.ui.panels.files.shift_strip import ShiftStrip
+from ritornello.ui.widgets import named
 from ritornello.words import counted
 
 if TYPE_CHECKING:
@@ -163,7 +164,7 @@ class EncodingDialog(Dialog):
         advice = "The file doesn't say which letters it uses. Choose those of the computer that wrote it."
         super().__init__(window, "Choose the encoding", advice, "Import again")
         self._then = then
-        self.pages = named("Encoding", QComboBox())
+        self.pages = named(QComboBox(), "Encoding")
         for name, title in CODE_PAGES.items():
             self.pages.addItem(f"{title} ({name})", name)
         self.body.addWidget(self.pages)
