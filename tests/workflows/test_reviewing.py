@@ -1,3 +1,5 @@
+import shutil
+
 import jams as stock_jams
 import pytest
 from PySide6.QtCore import Qt
@@ -56,6 +58,7 @@ def test_answers_move_on_and_a_rejected_boundary_stays_away(reviewer, launch, sa
 def test_accepting_many_is_one_step_and_spares_the_persons_work(reviewer):
     reviewer.drag("sound", 7, 10)
     reviewer.press("X", "Esc")
+    reviewer.settle()
     own = reviewer.annotation
     sure = [b for b in reviewer.window.analyst.pending if b.segment.confidence >= 0.695]
     reviewer.choose("review.accept-70")
@@ -64,6 +67,15 @@ def test_accepting_many_is_one_step_and_spares_the_persons_work(reviewer):
     assert ("Cplx", 7, 10) in reviewer.bars_of("loop")
     reviewer.press("Ctrl+Z")
     assert reviewer.annotation == own
+
+
+def test_nothing_of_one_tracks_analysis_reaches_the_next(reviewer, sample, tmp_path):
+    other = shutil.copytree(sample, tmp_path / "other")
+    (other / "annotations" / "example-b").rename(other / "annotations" / "Ada")
+    reviewer.choose("review.automatic")
+    reviewer.open(other)
+    assert len(reviewer.annotation.grid)
+    assert reviewer.window.analyst.bars is None and not reviewer.window.analyst.pending
 
 
 def test_order_and_grain(reviewer):

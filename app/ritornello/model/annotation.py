@@ -106,12 +106,16 @@ class Lane:
 
     def gaps(self, duration: Ticks) -> list[Span]:
         """The stretches of the track that no segment covers."""
+        return [*self._inner_gaps, *([Span(self.end, duration)] if self.end < duration else [])]
+
+    @cached_property
+    def _inner_gaps(self) -> list[Span]:
         gaps, covered = [], 0
         for segment in self.segments:
             if segment.start > covered:
                 gaps.append(Span(covered, segment.start))
             covered = max(covered, segment.end)
-        return [*gaps, Span(covered, duration)] if covered < duration else gaps
+        return gaps
 
 
 class Rejection(NamedTuple):

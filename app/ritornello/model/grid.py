@@ -70,6 +70,15 @@ class Grid:
     def downbeats(self) -> NDArray[np.int64]:
         return self.times[self.positions == 1]
 
+    @cached_property
+    def usual_bar(self) -> Ticks:
+        """The median length, or 0."""
+        return _median_step(self.downbeats)
+
+    @cached_property
+    def usual_beat(self) -> Ticks:
+        return _median_step(self.times)
+
     def bar_at(self, time: Ticks) -> int:
         """The number of the bar that holds `time`. Bar 1 starts at the first downbeat; a pickup is bar 0."""
         return int(np.searchsorted(self.downbeats, time, side="right"))
@@ -91,3 +100,7 @@ class Grid:
 
     def _snapping_to(self, snap: Snap) -> NDArray[np.int64]:
         return self.downbeats if snap is Snap.BAR and len(self.downbeats) else self.times
+
+
+def _median_step(times: NDArray[np.int64]) -> Ticks:
+    return int(np.median(np.diff(times))) if len(times) > 1 else 0

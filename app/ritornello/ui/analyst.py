@@ -55,7 +55,8 @@ class Analyst(QObject):
         self.offered: Annotation | None = None
         self._analysed_grid: Grid | None = None
         self._forget()
-        workspace.track_opened.connect(self._forget)
+        # Not on opening: by then the next annotation has met this sound's features.
+        workspace.track_closing.connect(self._forget)
         workspace.sound_ready.connect(self._start_if_wanted)
         workspace.project_changed.connect(self._show_pending)
         editor.changed.connect(self._annotation_changed)
@@ -110,6 +111,7 @@ class Analyst(QObject):
         self._show_pending()
 
     def _forget(self) -> None:
+        self._jobs.cancel(_JOBS)
         self.evidence: Evidence | None = None
         self.bars: BarAnalysis | None = None
         self.offered = None

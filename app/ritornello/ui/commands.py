@@ -60,6 +60,7 @@ class Commands(QObject):
         self._window, self._timeline, self._settings = window, timeline, settings
         self._commands: dict[str, Command] = {}
         self._actions: dict[str, QAction] = {}
+        self._disabled: set[str] = set()
         self._remapped: dict[str, list[str]] = settings.get("keys", {})
         self._menus = {title.replace("&", ""): window.menuBar().addMenu(title) for title in MENUS}
         self._group_ends: dict[tuple[str, str], QAction] = {}
@@ -97,6 +98,7 @@ class Commands(QObject):
     def remove(self, name: str) -> None:
         action = self._actions.pop(name)
         del self._commands[name]
+        self._disabled.discard(name)
         action.setShortcuts([])
         action.setVisible(False)
         action.deleteLater()
@@ -127,8 +129,9 @@ class Commands(QObject):
 
     def refresh(self) -> None:
         for name, command in self._commands.items():
-            if command.enabled:
-                self._actions[name].setEnabled(bool(command.enabled()))
+            if command.enabled and bool(command.enabled()) == (name in self._disabled):
+                self._disabled ^= {name}
+                self._actions[name].setEnabled(name not in self._disabled)
             if command.checked:
                 self._actions[name].setChecked(bool(command.checked()))
 

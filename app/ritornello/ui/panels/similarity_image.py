@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsRectItem
 
@@ -14,6 +14,7 @@ from ritornello.analysis.suggestions.analysis import BarAnalysis
 from ritornello.model.time import Ticks
 from ritornello.ui import theme
 from ritornello.ui.heat import heat_colours
+from ritornello.ui.jobs import AFTER_AN_EDIT_S
 from ritornello.ui.timeline.waveform import main_lane
 from ritornello.ui.widgets import plain_tip
 
@@ -46,8 +47,10 @@ class SimilarityImage(pg.GraphicsView):
         self.box.addItem(self._image)
         for item in (self._loops, self._selection, self._playhead):
             self.box.addItem(item, ignoreBounds=True)
-        window.editor.changed.connect(self._outline_loops)
-        window.analyst.suggestions_changed.connect(self._outline_loops)
+        soon = QTimer(self, singleShot=True, interval=round(1000 * AFTER_AN_EDIT_S))
+        soon.timeout.connect(self._outline_loops)
+        window.editor.changed.connect(soon.start)
+        window.analyst.suggestions_changed.connect(soon.start)
         window.editor.selection_changed.connect(self._mark_selection)
         window.transport.moved.connect(self._mark_playhead)
 

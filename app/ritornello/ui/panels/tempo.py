@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QSpinBox, QWidget
@@ -45,8 +44,8 @@ class TempoStrip(QWidget):
         self.hide()
 
     def ask(self) -> None:
-        if len(times := self._window.editor.annotation.grid.times) > 1:
-            self.bpm.setValue(60 * SECOND / float(np.median(np.diff(times))))
+        if beat := self._window.editor.annotation.grid.usual_beat:
+            self.bpm.setValue(60 * SECOND / beat)
         self.show()
         self.bpm.setFocus()
         self.bpm.selectAll()

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QImage, QPainter
 
 from ritornello.model.annotation import Lane, Segment
 from ritornello.model.scheme import LaneKind, Scheme
@@ -64,13 +64,9 @@ class Blocks:
             label: (colours or {}).get(label) or theme.label_colour(scheme, lane.name, label)
             for label in {segment.label for segment in segments}
         }
-
-    def _seen(self, view: Viewport) -> Iterator[tuple[int, int, int]]:
-        lefts, rights = view.xs_of(self._starts), view.xs_of(self._ends)
-        low, high = GUTTER - 8, GUTTER + view.width + 8
-        seen = np.flatnonzero((rights > low) & (lefts < high))
-        lefts, rights = (np.rint(xs[seen].clip(low, high)).astype(int).tolist() for xs in (lefts, rights))
-        return zip(seen.tolist(), lefts, rights, strict=True)
+        inks = {label: theme.colour(name).rgba() for label, name in self._colours.items()}
+        self._inks = np.array([inks[segment.label] for segment in segments], np.uint32)
+        self._tiers = np.array(self.tier, int)
 
     def near(self, view: Viewport, x: float, tier: int, reach_px: float) -> list[Segment]:
         """The segments of a tier within reach of a pixel, nearest first."""
@@ -84,23 +80,25 @@ class Blocks:
             return
         tall, points = tier_px > _TALL_TIER_PX, self._lane.kind is LaneKind.POINTS
         inset = 3 if tall else 2
-        height, seen = tier_px - 2 * inset, list(self._seen(view))
+        low, high, height = GUTTER - 8, GUTTER + view.width + 8, tier_px - 2 * inset
+        lefts, rights = view.xs_of(self._starts), view.xs_of(self._ends)
+        seen = np.flatnonzero((rights > low) & (lefts < high))
+        lefts, rights = (np.rint(xs[seen].clip(low, high)).astype(int) for xs in (lefts, rights))
         roomy_points = points and len(seen) * 10 < view.width
-        slivers: dict[str, list[QRect]] = defaultdict(list)
-        detailed: dict[str, list[Shape]] = defaultdict(list)
-        for place, (index, left, right) in enumerate(seen):
-            segment, top = self.segments[index], self.tier[index] * tier_px + inset
-            if roomy_points:
-                right = seen[place + 1][1] if place + 1 < len(seen) else left + view.width
-            if roomy_points or right - left >= _DETAILED_PX:
-                detailed[segment.label].append(Shape(segment, left, top, right - left, height))
-            else:
-                slivers[segment.label].append(QRect(left, top, max(right - left - 1, 1), height))
+        widths = np.diff(lefts, append=high + view.width) if roomy_points else rights - lefts
+        wide = (widths >= _DETAILED_PX) | roomy_points
         painter.save()
-        painter.setPen(Qt.PenStyle.NoPen)
-        for label, rects in slivers.items():
-            painter.setBrush(theme.colour(self._colours[label], 0.3 if outlined else 1.0))
-            painter.drawRects(rects)
+        if not wide.all():
+            painter.setOpacity(0.3 if outlined else 1.0)
+            strips = self._slivers(seen[~wide], lefts[~wide], widths[~wide], high + 1)
+            for tier in np.flatnonzero(strips.any(1)).tolist():
+                strip = QImage(strips[tier].data, high + 1, 1, QImage.Format.Format_ARGB32_Premultiplied)
+                painter.drawImage(QRect(0, tier * tier_px + inset, high + 1, height), strip)
+            painter.setOpacity(1.0)
+        detailed: dict[str, list[Shape]] = defaultdict(list)
+        for index, left, width in np.stack([seen, lefts, widths], 1)[wide].tolist():
+            segment, top = self.segments[index], self.tier[index] * tier_px + inset
+            detailed[segment.label].append(Shape(segment, left, top, width, height))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         style = (1.15 if tall else 0.88, not outlined)
         painter.setFont(theme.font(style[0], bold=style[1]))
@@ -109,6 +107,14 @@ class Blocks:
             known = self._scheme.label_in(self._lane.name, label)
             paint_captions(painter, shapes, known, style, outlined)
         painter.restore()
+
+    def _slivers(self, indices: np.ndarray, lefts: np.ndarray, widths: np.ndarray, length: int) -> np.ndarray:
+        """A line of pixels for each tier."""
+        widths = np.maximum(widths - 1, 1)
+        xs = np.arange(widths.sum()) + np.repeat(lefts - (widths.cumsum() - widths), widths)
+        owners, strips = np.repeat(indices, widths), np.zeros((self.tier_count, length), np.uint32)
+        strips[self._tiers[owners], xs] = self._inks[owners]
+        return strips
 
 
 def _packed(segments: Sequence[Segment]) -> list[int]:

@@ -11,7 +11,7 @@ from ritornello.ui import theme
 from ritornello.ui.timeline.row import Gesture, Row
 from ritornello.ui.timeline.stage import Stage
 from ritornello.ui.timeline.viewport import GUTTER
-from ritornello.ui.timeline.waveform import loop_inks, main_lane, paint_waveform
+from ritornello.ui.timeline.waveform import Tints, main_lane, paint_waveform
 from ritornello.ui.workspace import Workspace
 
 _GRIP_PX = 5
@@ -21,7 +21,7 @@ class Overview(Row):
     def __init__(self, stage: Stage, workspace: Workspace) -> None:
         super().__init__(stage, "Overview", 38)
         self._workspace = workspace
-        self._loops = main_lane(stage.editor)
+        self._tints = Tints(stage.editor)
         self._drawn_scale = 0.0
         workspace.track_opened.connect(self.invalidate)
         workspace.sound_grew.connect(self.invalidate)
@@ -44,15 +44,15 @@ class Overview(Row):
     def annotation_changed(self) -> None:
         editor = self.stage.editor
         dragged = editor.shown is not editor.annotation and not editor.locked
-        if not dragged and (loops := main_lane(editor)) is not self._loops:
-            self._loops = loops
+        if not dragged and main_lane(editor) is not self._tints.lane:
+            self._tints = Tints(editor)
             self.invalidate()
 
     def paint(self, painter: QPainter) -> None:
         self._drawn_scale = self._scale
         if peaks := self._workspace.peaks:
             rect = QRectF(GUTTER, 2, self.view.width, self.height() - 5)
-            paint_waveform(painter, rect, peaks, 0, self._scale, loop_inks(self, self._loops))
+            paint_waveform(painter, rect, peaks, 0, self._scale, self._tints)
 
     def paint_over(self, painter: QPainter) -> None:
         seen, colours = self.view.span, theme.current()

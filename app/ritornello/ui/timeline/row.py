@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
@@ -147,8 +147,9 @@ class Row(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         ratio = self.devicePixelRatioF()
-        if self._picture.size() != self.size() * ratio:
-            self._picture, self._stale, self._title_stale = QPixmap(self.size() * ratio), True, True
+        size = (self.size() + QSize(1, 1)) * ratio  # At a fractional scale, a row can own one more pixel.
+        if self._picture.size() != size:
+            self._picture, self._stale, self._title_stale = QPixmap(size), True, True
             self._picture.setDevicePixelRatio(ratio)
         if self._stale:
             self._stale = False

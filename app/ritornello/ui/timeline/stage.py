@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -32,11 +33,8 @@ class Stage:
 
     def bar_stride(self, least_px: float) -> int:
         """Every how many bars there is room for something `least_px` wide: a power of two."""
-        downbeats = self.editor.shown.grid.downbeats
-        if len(downbeats) < 2:
-            return 1
-        bar_px = float(np.median(np.diff(downbeats))) * self.viewport.scale
-        return 2 ** max(int(np.ceil(np.log2(least_px / bar_px))), 0)
+        bar_px = self.editor.shown.grid.usual_bar * self.viewport.scale
+        return 2 ** max(math.ceil(math.log2(least_px / bar_px)), 0) if bar_px else 1
 
     def paint_grid(self, painter: QPainter, *, strength: float = 1.0) -> None:
         """Beat and bar lines, thinned to what the zoom has room for."""
@@ -57,7 +55,7 @@ class Stage:
             seen = times[slice(*np.searchsorted(times, self.viewport.span))]
             return [QLineF(x, 0, x, _TALL) for x in self.viewport.xs_of(seen).tolist()]
 
-        roomy = len(grid) > 1 and np.median(np.diff(grid.times)) * self.viewport.scale >= _LEAST_BEAT_PX
+        roomy = grid.usual_beat * self.viewport.scale >= _LEAST_BEAT_PX
         beats = lines(grid.times[grid.positions != 1]) if roomy else []
         return beats, lines(grid.downbeats[:: self.bar_stride(_LEAST_BAR_PX)])
 

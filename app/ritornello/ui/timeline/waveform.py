@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from functools import lru_cache
 
 import numpy as np
@@ -32,10 +31,27 @@ def main_lane(editor: Editor) -> Lane:
     return editor.shown.lane(main.name) or Lane(main.name, main.kind)
 
 
+class Tints:
+    """The colour of the loop at each time. Tint 0 is for where there is none."""
+
+    def __init__(self, editor: Editor) -> None:
+        self.lane = lane = main_lane(editor)
+        labels = list(dict.fromkeys(segment.label for segment in lane.segments))[:_MOST_TINTS]
+        self.colours = [theme.label_colour(editor.scheme, lane.name, label) for label in labels]
+        numbers = {label: number for number, label in enumerate(labels, 1)}
+        self._ends = np.array([segment.end for segment in lane.segments], np.int64)
+        self._starts = np.array([*(segment.start for segment in lane.segments), np.inf])
+        self._tints = np.array([*(numbers.get(segment.label, 0) for segment in lane.segments), 0], np.uint8)
+
+    def at(self, times: np.ndarray) -> np.ndarray:
+        following = np.searchsorted(self._ends, times, side="right")
+        return self._tints[following] * (self._starts[following] <= times)
+
+
 def paint_waveform(
-    painter: QPainter, rect: QRectF, peaks: Peaks, offset: int, scale: float, inks: list[tuple[float, str]]
+    painter: QPainter, rect: QRectF, peaks: Peaks, offset: int, scale: float, tints: Tints
 ) -> None:
-    """One column a device pixel. `inks` holds (x, colour from there on), in order."""
+    """One column a device pixel."""
     ratio = painter.device().devicePixelRatioF()
     width, height = round(rect.width() * ratio), round(rect.height() * ratio)
     if min(width, height) < 1:
@@ -51,13 +67,10 @@ def paint_waveform(
             (rows - first).view(np.uint16) < np.maximum(np.rint(top) - first + 1, 0).astype(np.uint16)
         ).view(np.uint8)
 
-    names = list(dict.fromkeys(name for _, name in inks))[:_MOST_TINTS]
-    starts = np.array([(x - rect.left()) * ratio for x, _ in inks])
-    shade = np.array([3 * (names.index(name) if name in names else 0) for _, name in inks], np.uint8)
     pixels = between(low, high) + between(np.maximum(-body, low), np.minimum(body, high))
-    pixels += shade[np.maximum(np.searchsorted(starts, np.arange(width), side="right") - 1, 0)]
+    pixels += 3 * tints.at((offset + (np.arange(width) + 0.5) / ratio) / scale)
     image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
-    canvas = theme.current().canvas
+    canvas, names = theme.current().canvas, [theme.current().wave, *tints.colours]
     image.setColorTable([blend(name, alpha, canvas) for name in names for alpha in (0.0, 0.45, BODY_ALPHA)])
     picture = image.convertToFormat(QImage.Format.Format_RGB32)
     picture.setDevicePixelRatio(ratio)
@@ -71,18 +84,6 @@ def blend(ink: str, alpha: float, canvas: str) -> int:
     return 0xFF000000 | red << 16 | green << 8 | blue
 
 
-def loop_inks(row: Row, lane: Lane) -> list[tuple[float, str]]:
-    """For a lane whose segments don't overlap."""
-    scheme, plain = row.stage.editor.scheme, theme.current().wave
-    first = bisect_left(lane.segments, row.time_at(GUTTER), key=lambda segment: segment.end)
-    last = bisect_left(lane.segments, row.time_at(row.width()), key=lambda segment: segment.start)
-    seen, x_of, inks = lane.segments[first:last], row.x_of, [(-np.inf, plain)]
-    colours = {label: theme.label_colour(scheme, lane.name, label) for label in {s.label for s in seen}}
-    for segment in seen:
-        inks += (x_of(segment.start), colours[segment.label]), (x_of(segment.end), plain)
-    return inks
-
-
 class SoundRow(Row):
     def __init__(self, stage: Stage, workspace: Workspace, jobs: Jobs) -> None:
         super().__init__(stage, "Waveform", 0)
@@ -91,7 +92,7 @@ class SoundRow(Row):
         self._workspace = workspace
         self._spectrogram = Spectrogram(jobs, self.invalidate)
         self.shows_spectrogram = False
-        self._loops = main_lane(stage.editor)
+        self._tints = Tints(stage.editor)
         self._message = ""
         workspace.track_opened.connect(lambda: self._say("Decoding…"))
         workspace.sound_failed.connect(lambda: self._say("No audio. You can still annotate."))
@@ -104,8 +105,8 @@ class SoundRow(Row):
 
     def annotation_changed(self) -> None:
         super().annotation_changed()
-        if (loops := main_lane(self.stage.editor)) is not self._loops:
-            self._loops = loops
+        if main_lane(self.stage.editor) is not self._tints.lane:
+            self._tints = Tints(self.stage.editor)
             self.invalidate()
 
     def cursor_at(self, point: QPointF) -> Qt.CursorShape:
@@ -125,9 +126,7 @@ class SoundRow(Row):
         elif self.shows_spectrogram and self._workspace.sound:
             self._spectrogram.paint(painter, rect, peaks, self.view)
         else:
-            paint_waveform(
-                painter, rect, peaks, self.view.offset, self.view.scale, loop_inks(self, self._loops)
-            )
+            paint_waveform(painter, rect, peaks, self.view.offset, self.view.scale, self._tints)
         for span in self.stage.editor.shown.grid.unsure:
             painter.fillRect(self.rect_of(span), theme.colour(colours.warning, 0.1))
         self.stage.paint_grid(painter)
