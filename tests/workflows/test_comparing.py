@@ -259,6 +259,7 @@ def test_the_form_follows_the_labels_or_says_why_there_is_none(ann):
     assert [segment.label for segment in form.lane.segments] == ["A", "B", "A"]
     ann.click("loop", seconds=7)
     ann.press("3")
+    ann.settle()
     assert (form.lane.segments, form.hint[:30]) == ((), "Not reducible: no part returns")
     ann.choose("view.form")
     assert not form.isVisible()

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF
 
 from ritornello.model.annotation import Annotation, Lane
 from ritornello.model.scheme import LaneKind, Scheme
+from ritornello.ui.jobs import AFTER_AN_EDIT_S
 from ritornello.ui.timeline.lane_row import LaneRow, span_text
 
 if TYPE_CHECKING:
@@ -15,8 +17,6 @@ if TYPE_CHECKING:
 
 _EMPTY = Lane("form", LaneKind.EXCLUSIVE)
 _WAITING = "The form (A B A B C) is worked out from your labels."
-_REDUCED_AT_ONCE = 300
-"""Segments. More take too long to reduce between two key presses."""
 
 
 def _form(annotation: Annotation, scheme: Scheme) -> tuple[Lane, dict[str, str], str]:
@@ -36,6 +36,7 @@ class FormRow(LaneRow):
         self._aside = False
         self._reduced: object = None
         window.editor.changed.connect(self._follow)
+        window.workspace.track_closing.connect(self._clear)
         window.timeline.add_row(self, below=_EMPTY.name)
         self._follow()
 
@@ -61,6 +62,10 @@ class FormRow(LaneRow):
         )
         return [*part, "Worked out from the other lanes. To change it, change them."]
 
+    def _clear(self) -> None:
+        self._reduced = None
+        self._take((_EMPTY, {}, ""))
+
     def _follow(self) -> None:
         annotation, scheme = self.stage.editor.annotation, self.stage.editor.scheme
         self.setVisible(self.wanted and not self._aside)
@@ -68,11 +73,11 @@ class FormRow(LaneRow):
             return
         self._reduced = annotation
         self._jobs.cancel("form")
-        count = sum(len(lane.segments) for lane in annotation.lanes)
-        if count > _REDUCED_AT_ONCE:
-            self._jobs.start("form", "", lambda progress: _form(annotation, scheme), self._take)
+        if any(lane.segments for lane in annotation.lanes):
+            work = partial(_form, annotation, scheme)
+            self._jobs.start("form", "", lambda progress: work(), self._take, after_s=AFTER_AN_EDIT_S)
         else:
-            self._take(_form(annotation, scheme) if count else (_EMPTY, {}, _WAITING))
+            self._take((_EMPTY, {}, _WAITING))
 
     def _take(self, form: tuple[Lane, dict[str, str], str]) -> None:
         lane, colours, self.hint = form

@@ -21,6 +21,7 @@ from ritornello.model.annotation import Annotation, Status
 from ritornello.project.names import folded
 from ritornello.ui.arrivals import Arrivals, versions_on_disk
 from ritornello.ui.comparing.view import DRAFT, From, Source, View, view_of
+from ritornello.ui.jobs import AFTER_AN_EDIT_S
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -182,7 +183,7 @@ class SideBySide(QObject):
         self._draft_if_stale()
         self._refresh()
 
-    def _refresh(self) -> None:
+    def _refresh(self, *, after_s: float = 0.0) -> None:
         project, track = self._workspace.project, self._workspace.track
         if not (project and track and self.sources) or (DRAFT in self.sources and DRAFT not in self._guests):
             return
@@ -197,7 +198,7 @@ class SideBySide(QObject):
             trim=self.trim,
             first_on_show=not self.only_looking,
         )
-        self._window.jobs.start(_JOB, "", work, self._take, on_error=self._fail)
+        self._window.jobs.start(_JOB, "", work, self._take, on_error=self._fail, after_s=after_s)
 
     def _take(self, view: View) -> None:
         then, self._then, self.view = self._then, None, view
@@ -214,7 +215,7 @@ class SideBySide(QObject):
 
     def _follow_edits(self) -> None:
         if self.editing_first and self._editor.annotation is not self._own:
-            self._refresh()
+            self._refresh(after_s=AFTER_AN_EDIT_S)
 
     def _obey_project(self) -> None:
         project = self._workspace.project
