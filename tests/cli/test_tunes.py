@@ -133,6 +133,7 @@ def test_an_index_is_read_as_people_save_it(cli, folder, tmp_path, text, encodin
     [
         ("file,title\naudio/0-0.wav,A", "columns: tune"),
         ("file,tune\n", "lists no files"),
+        ("file,tune,performer\naudio/0-0.wav,I Hear You, Lou,Al", "line 2"),
         ("file,tune\ngone.wav,A", "line 2: gone.wav wasn't found"),
         ("file,tune\naudio/0-0.wav,One\naudio/0-0.wav,Two", "lines 2 and 3"),
     ],

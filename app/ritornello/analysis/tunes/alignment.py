@@ -1,4 +1,4 @@
-"""Chained local alignment of two profiles.
+"""Chained local alignment of two profiles' frames.
 
 A path explains each frame of the query by a frame of the reference, at half to twice its speed, and earns
 their similarity less a threshold. It may stop, and start again anywhere in the reference at a cost, so
@@ -23,7 +23,7 @@ ALL_SHIFTS = tuple(range(12))
 
 _NEVER = np.float32(-1e9)
 _CELLS_A_ROW = 24_000  # So that the rows in hand stay in the processor's cache.
-_ROWS_AT_ONCE = 16
+_ROWS_AT_ONCE = 8
 _TRACED_CELLS = 1 << 25
 _ONWARD, _SKIP, _RESTART, _STAY = 0, 1, 2, 4
 
@@ -70,13 +70,13 @@ def chained_scores(
         starts = np.cumsum(widths[members]) - widths[members]
         front = _Front(len(shifts), widths[members].sum(), costs)
         best = scores[members]
-        restart = np.full_like(front.moved, -costs.restart)
+        restart = np.zeros_like(front.moved)
         for row, gains in enumerate(_gains(query, [references[m] for m in members], shifts, costs), 1):
             front.advance(gains, restart)
             if row % 2 == 0 or row == len(query):  # Looking for the best ending is half the work.
                 np.maximum(best, np.maximum.reduceat(front.score, starts, axis=1).T, out=best)
-                restart = np.repeat(best.T - costs.restart, widths[members], axis=1)
-                progress(members[0] / len(references))
+                restart = np.repeat(np.maximum(best.T - costs.restart, 0), widths[members], axis=1)
+                progress((members[0] + len(members) * row / len(query)) / len(references))
         scores[members] = best
     return scores
 
@@ -154,7 +154,7 @@ def _traced(
     front = _Front(len(shifts), len(reference) + 2, costs)
     moves, endings, best = [], {}, 0.0
     for row, gains in enumerate(_gains(query, [reference], shifts, costs)):
-        restart = np.array(best - costs.restart, np.float32)
+        restart = np.array(max(best - costs.restart, 0), np.float32)
         moves.append(front.moves(restart))
         front.advance(gains, restart)
         if (top := front.score.max()) > best:

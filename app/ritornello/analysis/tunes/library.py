@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 
-from ritornello.analysis.tunes.chroma import FRAME
+from ritornello.analysis.tunes.chroma import Profile
 from ritornello.analysis.tunes.naming import tunes_of
-from ritornello.analysis.tunes.pitches import Floats
 from ritornello.analysis.tunes.profiles import known_profile, profile_of_file
 from ritornello.analysis.tunes.ranking import Ranking, rank
 from ritornello.errors import AudioError, ProjectError
@@ -32,7 +31,7 @@ _MOST_THREADS = 4
 class Reference:
     track: Track
     tune: str
-    profile: Floats
+    profile: Profile
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,20 +60,20 @@ class Library:
             raise ProjectError(f"{project.folder}: no track with a tune can be used. {problems[0]}")
         return cls(tuple(references), tuple(problems))
 
-    def rank(self, query: Floats, *, progress: Progress = no_progress) -> Ranking[str]:
+    def rank(self, query: Profile, *, progress: Progress = no_progress) -> Ranking[str]:
         profiles, tunes = [r.profile for r in self.references], [r.tune for r in self.references]
         return rank(query, profiles, tunes, progress=progress)
 
 
 def query_of(
     path: Path, span: Span | None = None, *, cache: Cache, progress: Progress = no_progress
-) -> Floats:
+) -> Profile:
     """The profile of an audio file, or of a passage of it."""
     from ritornello.audio.decode import probe  # FFmpeg is slow to load
 
     _refuse_long(path, span.end - span.start if span else probe(path).duration)
     profile = profile_of_file(path, cache=cache, progress=progress)
-    return _usable(path, profile[span.start // FRAME : span.end // FRAME] if span else profile)
+    return _usable(path, profile.within(span) if span else profile)
 
 
 def _refuse_long(path: Path, length: Ticks) -> None:
@@ -84,18 +83,18 @@ def _refuse_long(path: Path, length: Ticks) -> None:
         )
 
 
-def _usable(path: Path, profile: Floats) -> Floats:
-    _refuse_long(path, len(profile) * FRAME)
-    if profile.any(axis=(1, 2)).sum() * FRAME < SHORTEST:
+def _usable(path: Path, profile: Profile) -> Profile:
+    _refuse_long(path, profile.length)
+    if profile.sounding_length + profile.frame_length < SHORTEST:
         raise AudioError(f"{path}: recognising a tune takes at least {SHORTEST // SECOND} seconds of sound.")
     return profile
 
 
 def _profiles(
     project: Project, tracks: Sequence[Track], cache: Cache, progress: Progress
-) -> list[Floats | str]:
+) -> list[Profile | str]:
     """Each track's profile, or why it has none."""
-    found: dict[Track, Floats | str] = {}
+    found: dict[Track, Profile | str] = {}
     for track in tracks:
         progress(0.0)
         path = project.audio_path(track)
@@ -112,7 +111,7 @@ def _profiles(
         with turn:
             progress((len(found) - known) / len(new))
 
-    def listen(track: Track) -> Floats | str:
+    def listen(track: Track) -> Profile | str:
         try:
             return query_of(project.audio_path(track), cache=cache, progress=report)
         except AudioError as error:

@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ritornello.analysis.tunes.carrying import carried_dimensions
-from ritornello.analysis.tunes.chroma import FRAME
+from ritornello.analysis.tunes.chroma import Profile
 from ritornello.analysis.tunes.library import Library, Reference, query_of
 from ritornello.analysis.tunes.passages import Passage, shared_passages
-from ritornello.analysis.tunes.pitches import Floats
 from ritornello.errors import FormatError
 from ritornello.model.annotation import Annotation
 from ritornello.model.time import Span
@@ -44,12 +43,11 @@ class Answer:
     confident: bool
     span: Span | None
     """The passage that was asked about, or None for the whole track."""
-    query: Floats
+    query: Profile
     problems: tuple[str, ...]
 
     def passages(self, match: Match, *, progress: Progress = no_progress) -> list[Passage]:
-        start = self.span.start // FRAME * FRAME if self.span else 0
-        return shared_passages(self.query, match.reference.profile, start=start, progress=progress)
+        return shared_passages(self.query, match.reference.profile, progress=progress)
 
 
 def which_tune(

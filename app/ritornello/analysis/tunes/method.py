@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +15,14 @@ from ritornello.audio.sound import Sound
 from ritornello.progress import Progress
 from ritornello.project.cache import Cache
 
+Features = TypeVar("Features")
+
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class Example(Generic[Features]):
     """One performance as a method hears it. Tunes are numbered from 0."""
 
-    features: Floats
+    features: Features
     tune: int
 
 
@@ -35,22 +38,22 @@ class Prediction:
     """None for a method that never says."""
 
 
-Predictor = Callable[[Floats], Prediction]
+Predictor = Callable[[Features], Prediction]
 
 
-class Method(ABC):
+class Method(ABC, Generic[Features]):
     name: str
     embedding: str = ""
 
     @abstractmethod
-    def features(self, sound: Sound, *, cache: Cache, progress: Progress) -> Floats:
+    def features(self, sound: Sound, *, cache: Cache, progress: Progress) -> Features:
         """They must depend on this sound alone."""
 
     @abstractmethod
-    def fit(self, examples: Sequence[Example], *, progress: Progress) -> Predictor:
+    def fit(self, examples: Sequence[Example[Features]], *, progress: Progress) -> Predictor[Features]:
         """Any validation set comes out of `examples`."""
 
-    def is_confident(self, features: Floats, examples: Sequence[Example]) -> bool | None:
+    def is_confident(self, features: Features, examples: Sequence[Example]) -> bool | None:
         """With no fitting, which lets the protocol ask again without the true tune."""
         return None
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ritornello.analysis.tunes.alignment import Costs, Path, chained_paths, chained_scores
-from ritornello.analysis.tunes.chroma import FRAME, FRAMES_A_SECOND, coarser
-from ritornello.analysis.tunes.pitches import Floats
-from ritornello.analysis.tunes.ranking import SECOND_COSTS, signed_shift
+from ritornello.analysis.tunes.alignment import Costs, Path, chained_paths
+from ritornello.analysis.tunes.chroma import Profile
+from ritornello.analysis.tunes.ranking import PACES, paced_scores, signed_shift
 from ritornello.model.time import Span, Ticks
 from ritornello.progress import Progress, no_progress
 
-_COSTS = Costs(threshold=0.15, restart=5, bend=0.08)
-_SHORTEST_FRAMES = 6 * FRAMES_A_SECOND
-_OTHER_KEY = 0.35
+_COSTS = Costs(threshold=0.3, restart=6, bend=0.07)
+_LEAST_GAIN = 6.0
+"""What a path must earn, in frames' worth of similarity, to be more than chance."""
+_OTHER_KEY = 0.5
 """A second key is followed if it earns this share of what the best one does."""
 _SURE_SIMILARITY = 0.7
 
@@ -49,21 +49,24 @@ class Passage:
         return round(np.interp(time_there, self.times_there, self.times_here) + beyond * pace)
 
 
-def shared_passages(
-    query: Floats, reference: Floats, *, start: Ticks = 0, progress: Progress = no_progress
-) -> list[Passage]:
-    """In the order of the query, whose first frame lies at `start`."""
-    by_shift = chained_scores(coarser(query, 2), [coarser(reference, 2)], SECOND_COSTS)[0]
-    by_shift -= np.median(by_shift)
-    shifts = np.flatnonzero(by_shift >= _OTHER_KEY * by_shift.max()).tolist()
-    paths = chained_paths(query, reference, _COSTS, shifts=shifts, progress=progress)
-    return [_passage(path, start) for path in paths if path.end - path.start >= _SHORTEST_FRAMES]
+def shared_passages(query: Profile, reference: Profile, *, progress: Progress = no_progress) -> list[Passage]:
+    """In the order of the query."""
+    scores = paced_scores(query, [reference], progress)[:, 0]
+    best = int(scores.max(axis=1).argmax())
+    pace, shifts = list(PACES)[best], np.flatnonzero(scores[best] >= _OTHER_KEY * scores[best].max()).tolist()
+    paced = Profile(query.coarser(pace), round(pace * query.frame_length), query.start)
+    paths = chained_paths(paced.frames, reference.frames, _COSTS, shifts=shifts, progress=progress)
+    return [
+        _passage(path, paced, reference)
+        for path in paths
+        if (path.similarities - _COSTS.threshold).sum() >= _LEAST_GAIN
+    ]
 
 
-def _passage(path: Path, start: Ticks) -> Passage:
+def _passage(path: Path, query: Profile, reference: Profile) -> Passage:
     # Averaging neighbours evens out the path's steps, and keeps both sides rising.
     frames = np.stack([np.arange(path.start, path.end), path.reference_frames]).astype(float)
     inner = (frames[:, :-2] + frames[:, 1:-1] + frames[:, 2:]) / 3 + 0.5
-    here, there = (np.hstack([frames[:, :1], inner, frames[:, -1:] + 1]) * FRAME).astype(np.int64)
+    here, there = np.hstack([frames[:, :1], inner, frames[:, -1:] + 1])
     likeness = min(float(path.similarities.mean()) / _SURE_SIMILARITY, 1.0)
-    return Passage(here + start, there, signed_shift(path.shift), likeness)
+    return Passage(query.times(here), reference.times(there), signed_shift(path.shift), likeness)

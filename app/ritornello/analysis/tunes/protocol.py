@@ -15,7 +15,6 @@ import numpy as np
 from ritornello.analysis.tunes.library import LONGEST, SHORTEST
 from ritornello.analysis.tunes.method import Example, Method
 from ritornello.analysis.tunes.naming import performer_key, tunes_of
-from ritornello.analysis.tunes.pitches import Floats
 from ritornello.audio.sound import Sound
 from ritornello.errors import ProjectError
 from ritornello.progress import Progress, no_progress, part_of
@@ -111,8 +110,8 @@ def evaluate(
 ) -> list[Result]:
     """`middle` is the share of each held-out performance that is heard."""
     kinds = {method.feature_key: method for method in methods}
-    whole: dict[str, list[Floats]] = defaultdict(list)
-    queries: dict[str, list[Floats]] = defaultdict(list)
+    whole: dict[str, list[object]] = defaultdict(list)
+    queries: dict[str, list[object]] = defaultdict(list)
     for done, performance in enumerate(subset.performances):
         step = part_of(progress, *(0.4 * n / len(subset.performances) for n in (done, done + 1)))
         sound = cache.sound(project.audio_path(performance.track))
@@ -131,7 +130,7 @@ def evaluate(
 
 
 def _trials(
-    method: Method, subset: Subset, whole: Sequence[Floats], queries: Sequence[Floats], progress: Progress
+    method: Method, subset: Subset, whole: Sequence[object], queries: Sequence[object], progress: Progress
 ) -> Iterator[Trial]:
     for fold in range(subset.folds):
         step = part_of(progress, fold / subset.folds, (fold + 1) / subset.folds)

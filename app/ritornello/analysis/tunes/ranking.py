@@ -1,4 +1,8 @@
-"""Ranks tunes by how well their performances explain a query, and says whether the winner is clear."""
+"""Ranks tunes by how well their performances explain a query, and says whether the winner is clear.
+
+Every reference is screened coarsely, and the likeliest are aligned closely, at three paces. A reference
+scores what its best key earns beyond its median key, which discounts music that matches anything.
+"""
 
 from __future__ import annotations
 
@@ -10,14 +14,27 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from ritornello.analysis.tunes.alignment import Costs, chained_scores
-from ritornello.analysis.tunes.chroma import coarser
+from ritornello.analysis.tunes.chroma import Profile
 from ritornello.analysis.tunes.pitches import Floats
-from ritornello.progress import Progress, no_progress
+from ritornello.progress import Progress, no_progress, part_of
 
 Tune = TypeVar("Tune", bound=Hashable)
 
-SECOND_COSTS = Costs(threshold=0.2, restart=4, bend=0.1)
-"""For profiles with a frame a second."""
+PACES = {1.0: 1.0, 0.707: 0.9, 1.414: 0.85}
+"""The query's frames to one of the reference's, each with its weight."""
+COSTS = Costs(threshold=0.2, restart=2, bend=0.15)
+"""For frames twice as long as a profile's."""
+
+_SCREENING_COSTS = Costs(threshold=0.2, restart=1.5, bend=0.1)
+_SHORTLIST_FRAMES, _SHORTEST_LIST = 20_000, 16
+"""The shortlist's length times the query's: 33 references for five minutes, and more for an excerpt."""
+_BEST_SHARE = 0.6
+"""Of a tune's score. Its second best performance gives the rest."""
+_USUAL_SECOND = 0.7
+"""Stands in, as a share of the best, where a tune has one performance."""
+_CLEAR_LEAD = 1.42
+_CHANCE, _CHANCE_A_FRAME = 1.4, 0.0205
+"""An unrelated tune seldom scores more. This rules where the library is too small to offer a rival."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,19 +71,51 @@ def shift_text(shift: int) -> str:
 
 
 def rank(
-    query: Floats, references: Sequence[Floats], tunes: Sequence[Tune], *, progress: Progress = no_progress
+    query: Profile, references: Sequence[Profile], tunes: Sequence[Tune], *, progress: Progress = no_progress
 ) -> Ranking[Tune]:
-    scores = chained_scores(
-        coarser(query, 2), [coarser(r, 2) for r in references], SECOND_COSTS, progress=progress
-    )
     by_tune = defaultdict(list)
-    for index, row in enumerate(scores):
+    for index, by_shift in enumerate(_scores(query, references, progress)):
         by_tune[tunes[index]].append(
-            Likeness(index, float(row.max() - np.median(row)), signed_shift(int(row.argmax())))
+            Likeness(index, float(by_shift.max()), signed_shift(int(by_shift.argmax())))
         )
-    ranked = []
-    for tune, each in by_tune.items():
-        each.sort(key=lambda likeness: -likeness.score)
-        ranked.append(Ranked(tune, float(np.mean([e.score for e in each[:2]])), tuple(each)))
-    ranked.sort(key=lambda each: -each.score)
-    return Ranking(tuple(ranked), ranked[0].score > 1.5 * max([4, *(r.score for r in ranked[1:2])]))
+    ranked = sorted((_ranked(tune, each) for tune, each in by_tune.items()), key=lambda each: -each.score)
+    chance = _CHANCE + _CHANCE_A_FRAME * len(query.frames)
+    to_beat = max([chance, *(_CLEAR_LEAD * rival.score for rival in ranked[1:2])])
+    return Ranking(tuple(ranked), ranked[0].score > to_beat)
+
+
+def paced_scores(query: Profile, references: Sequence[Profile], progress: Progress = no_progress) -> Floats:
+    """Paces by references by shifts."""
+    frames, scores = [reference.halved for reference in references], []
+    for done, (pace, weight) in enumerate(PACES.items()):
+        step = part_of(progress, done / len(PACES), (done + 1) / len(PACES))
+        scores.append(
+            weight * pace * _contrast(chained_scores(query.coarser(2 * pace), frames, COSTS, progress=step))
+        )
+    return np.stack(scores)
+
+
+def _scores(query: Profile, references: Sequence[Profile], progress: Progress) -> Floats:
+    """References by shifts. One that misses the shortlist keeps its coarse score, which runs lower."""
+    room = max(_SHORTLIST_FRAMES // max(len(query.frames), 1), _SHORTEST_LIST)
+    scores = np.zeros((len(references), 12), np.float32)
+    if len(references) > room:
+        coarse = [reference.quartered for reference in references]
+        scores = _contrast(
+            chained_scores(query.quartered, coarse, _SCREENING_COSTS, progress=part_of(progress, 0, 0.5))
+        )
+    shortlist = np.argsort(-scores.max(axis=1), kind="stable")[:room]
+    scores[shortlist] = paced_scores(
+        query, [references[i] for i in shortlist], part_of(progress, 0.5, 1)
+    ).max(axis=0)
+    return scores
+
+
+def _contrast(scores: Floats) -> Floats:
+    return scores - np.median(scores, axis=1, keepdims=True)
+
+
+def _ranked(tune: Tune, performances: list[Likeness]) -> Ranked[Tune]:
+    best, *others = sorted(performances, key=lambda likeness: -likeness.score)
+    second = others[0].score if others else _USUAL_SECOND * best.score
+    return Ranked(tune, _BEST_SHARE * best.score + (1 - _BEST_SHARE) * second, (best, *others))

@@ -18,7 +18,7 @@ _SETTINGS = tuple(product((20, 5, 50), (0.1, 0.02)))
 """Neighbours and temperature. Validation chooses, and the first wins a tie."""
 
 
-class OnEmbedding(Method):
+class OnEmbedding(Method[Floats]):
     def __init__(self, embedding: WindowEmbedding) -> None:
         self.embedding = embedding.name
         self._windows = embedding

@@ -56,7 +56,7 @@ class Probe(OnEmbedding):
         return lambda features: _classified(network, standardise(features))
 
 
-class HarmonicCnn(Method):
+class HarmonicCnn(Method[Floats]):
     """After Won, Chun, Nieto and Serra (2020), but small, and with its harmonic filters fixed."""
 
     name = "harmonic-cnn"

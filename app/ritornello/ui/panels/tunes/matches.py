@@ -136,6 +136,7 @@ class Matches(QWidget):
         elif self.row and not recognition.match:
             timeline.remove_row(self.row)
             self.row = None
+        self._show_choice()
 
     def _show_choice(self) -> None:
         recognition = self._recognition
@@ -160,6 +161,8 @@ def _table(name: str, *columns: str) -> QTreeWidget:
     table.setAllColumnsShowFocus(True)
     table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     table.headerItem().setToolTip(columns.index("Key"), "Semitones by which the open track lies higher")
+    for column in range(columns.index("Key"), len(columns)):
+        table.headerItem().setTextAlignment(column, _RIGHT)
     header = table.header()
     header.setStretchLastSection(False)
     header.setMinimumSectionSize(24)

@@ -1,1 +1,0 @@
-"""Fits the network behind tune recognition."""
