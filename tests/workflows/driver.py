@@ -1,8 +1,9 @@
 """Drives the real window by key and mouse events, as a person would."""
 
+import time
 from contextlib import suppress
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -15,6 +16,19 @@ from ritornello.ui.window import Window
 PLAIN = Qt.KeyboardModifier.NoModifier
 LEFT = Qt.MouseButton.LeftButton
 PATIENCE_MS = 90_000
+
+
+class Waiter:
+    """Stands in for `qtbot` outside pytest. It waits in Qt's own loop, as the program does."""
+
+    def waitUntil(self, condition, timeout):
+        loop, poll = QEventLoop(), QTimer(interval=2)
+        deadline = time.monotonic() + 10 * timeout / 1000
+        poll.timeout.connect(lambda: (condition() or time.monotonic() > deadline) and loop.quit())
+        poll.start()
+        loop.exec()
+        poll.stop()
+        assert condition()
 
 
 class Person:
@@ -98,9 +112,9 @@ class Person:
 
     def point(self, row, *, bar=None, seconds=None, tier=0):
         QApplication.processEvents()
-        time = to_ticks(seconds) if bar is None else self.bar(bar)
+        at = to_ticks(seconds) if bar is None else self.bar(bar)
         y = row.tier_px * (tier + 0.5) if hasattr(row, "tier_px") else row.height() * 0.75
-        return QPoint(round(row.x_of(time)), round(y))
+        return QPoint(round(row.x_of(at)), round(y))
 
     def click(self, name, *, modifier=PLAIN, **place):
         row = self.row(name)

@@ -16,6 +16,7 @@ from ritornello.analysis.features import Features, features_of
 from ritornello.analysis.on_file import on_file, prepare
 from ritornello.analysis.suggestions.analysis import BarAnalysis, analyse_bars
 from ritornello.analysis.suggestions.draft import suggest
+from ritornello.analysis.suggestions.fitting import fitted_around
 from ritornello.analysis.suggestions.habits import adopted
 from ritornello.analysis.suggestions.voice import Voice, voice_installed, voice_of
 from ritornello.errors import RitornelloError
@@ -236,6 +237,8 @@ class Analyst(QObject):
 
     def _show_pending(self) -> None:
         draft, editor = self.offered or self._draft, self._editor
+        if draft and (self.offered or self.segmenter):  # These were made without regard to the person's work.
+            draft = fitted_around(draft, editor.annotation)
         pending = (
             review.pending(editor.annotation, editor.scheme, draft) if draft and self.may_suggest else []
         )

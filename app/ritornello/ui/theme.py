@@ -154,6 +154,7 @@ QMenu::item {{ padding: 4px 18px 4px 12px; border-radius: 4px; }}
 QMenu::item:selected {{ background: {t.accent}; color: {t.on_accent}; }}
 QMenu::separator {{ height: 1px; background: {t.border}; margin: 4px 6px; }}
 QToolTip {{ background: {t.raised}; color: {t.text}; border: 1px solid {t.border}; padding: 5px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QToolBar {{ border: none; padding: 0; spacing: 0; }}
 QPushButton {{ background: {t.raised}; border: 1px solid {t.border}; border-radius: 5px; padding: 4px 12px; }}
 QPushButton:hover, QPushButton:focus {{ border-color: {t.accent}; }}

@@ -159,7 +159,7 @@ class Workspace(QObject):
         if self._touched:
             self.saver.save(self.annotation)
         state = self.saver.flush()
-        if state.kind is Saving.FAILED and state.copy is None:
+        if state.kind in (Saving.FAILED, Saving.CONFLICT) and state.copy is None:
             raise ProjectError(f"{state.reason} Save a copy elsewhere before you leave this track.")
         self.abandon_track()
 

@@ -7,28 +7,15 @@ from itertools import cycle
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from ritornello.ui.application import make_application
 from tests.benchmarks.speed.screen import HEIGHT, WIDTH
-from tests.workflows.driver import LEFT, Person
+from tests.workflows.driver import LEFT, Person, Waiter
 
 clock = time.perf_counter
-
-
-class Waiter:
-    """Waits in Qt's own loop, as the program does."""
-
-    def waitUntil(self, condition, timeout):
-        loop, poll = QEventLoop(), QTimer(interval=2)
-        deadline = time.monotonic() + 10 * timeout / 1000
-        poll.timeout.connect(lambda: (condition() or time.monotonic() > deadline) and loop.quit())
-        poll.start()
-        loop.exec()
-        poll.stop()
-        assert condition()
 
 
 def ms_of(action, until=None, person=None):

@@ -150,7 +150,7 @@ def install(window: Window) -> None:
             lambda: workspace.track,
             lambda: window.editor.annotation.done,
             icon="accept",
-            short="Done",
+            short="Mark done",
         ),
         Command(
             "track.remove",

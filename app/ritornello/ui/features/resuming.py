@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtCore import QByteArray, QSize, QTimer
 
 from ritornello.model.time import Span
 from ritornello.ui.commands import Command
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from ritornello.ui.window import Window
 
 _MOST_REMEMBERED = 300
+_FRAME = QSize(8, 40)
+"""Room for the title bar and border, whose size isn't known until the window shows."""
 _NOTE_EVERY_MS = 4000
 
 
@@ -65,7 +67,7 @@ class Resuming:
 def install(window: Window) -> None:
     resuming = Resuming(window)
     if not window.restoreGeometry(QByteArray.fromBase64(window.settings.get("geometry", "").encode())):
-        window.resize(window.size().boundedTo(window.screen().availableSize()))
+        window.resize(window.size().boundedTo(window.screen().availableSize() - _FRAME))
     resuming.hide_panels()
     window.workspace.track_opened.connect(lambda: resuming.restore_place())
     window.workspace.track_closing.connect(lambda: resuming.note_place())

@@ -74,8 +74,9 @@ def paint_captions(
             caption = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
         else:
             sure = segment.confidence if outlined and not points and room > _ROOM_FOR_CONFIDENCE_PX else None
-            title = "" if points or label.short == label.key else label.title
-            captions = _captions(title, label.short, doubt, sure, style)
+            plain = points or label.short == label.key
+            names = (label.short,) if plain else (label.title, label.short, label.key.replace("Shift+", "⇧"))
+            captions = _captions(names, doubt, sure, style)
             caption = next((text for text, needed in captions if needed <= room), "")
         if caption:
             painter.drawText(x, top + baseline, caption)
@@ -87,8 +88,8 @@ def _metrics(style: Style) -> QFontMetrics:
 
 
 @lru_cache(4096)
-def _captions(title: str, short: str, doubt: str, sure: float | None, style: Style) -> list[tuple[str, int]]:
+def _captions(names: tuple[str, ...], doubt: str, sure: float | None, style: Style) -> list[tuple[str, int]]:
     """Longest first, with their widths."""
     endings = [doubt] if sure is None else [f"  {sure:.0%}", doubt]
-    texts = (name + ending for ending in endings for name in (title, short) if name)
+    texts = (name + ending for ending in endings for name in names)
     return [(text, _metrics(style).horizontalAdvance(text)) for text in texts]
