@@ -4,6 +4,7 @@ Paints and key presses are in processor time of the window's thread, which other
 """
 
 import argparse
+import gc
 import itertools
 import os
 import tempfile
@@ -100,6 +101,7 @@ def main():
         settings.set("annotator", "Ann")
         settings.flush()
         person = Person(Waiter())
+        gc.freeze()  # As the program does once its window is made.
         long_track(person, Path(folder, "long"))
         large_campaign(person, Path(folder, "large"), count)
         person.quit()

@@ -1,7 +1,7 @@
 import pytest
 
 from ritornello.measures.agreement import compare
-from ritornello.measures.consensus import Side, start_consensus, take, unsettled
+from ritornello.measures.consensus import Agenda, Side, start_consensus, take
 from ritornello.model import edits
 from ritornello.model.annotation import Segment
 from ritornello.model.time import SECOND
@@ -58,14 +58,14 @@ def test_consensus_starts_from_what_both_say_and_takes_either_side():
     consensus = take(consensus, comparison, chorus, Side.FIRST)
     assert rows(consensus, "loop")[:2] == [(0, 18, "CSLoop1"), (18, 32, "CSLoop2")]
     assert rows(consensus, "role") == [(16, 32, "Chorus1")]
-    assert unsettled(consensus, comparison) == [solo]
-    assert unsettled(take(consensus, comparison, solo, Side.FIRST), comparison) == []
+    assert Agenda(comparison).unsettled(consensus) == [solo]
+    assert Agenda(comparison).unsettled(take(consensus, comparison, solo, Side.FIRST)) == []
 
 
 def test_an_edit_settles_a_difference_too():
     comparison = compared("1 0 64, SMode 8 16", "1 0 64")
     block = edits.Block("instrument", Segment(8 * SECOND, 12 * SECOND, "SMode"))
-    assert unsettled(edits.place(start_consensus(comparison, ""), SCHEME, block), comparison) == []
+    assert Agenda(comparison).unsettled(edits.place(start_consensus(comparison, ""), SCHEME, block)) == []
 
 
 def test_a_moved_edge_beside_another_label_leaves_no_fragment():

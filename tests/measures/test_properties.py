@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from ritornello.measures.agreement import compare
 from ritornello.measures.assignment import best_assignment
 from ritornello.measures.boundaries import Trim
-from ritornello.measures.consensus import Side, start_consensus, take, unsettled
+from ritornello.measures.consensus import Agenda, Side, start_consensus, take
 from ritornello.measures.figures import HEADLINES, figures_of
 from ritornello.measures.reduction import reduce_form
 from ritornello.measures.study import study_of, track_agreement
@@ -66,13 +66,13 @@ def test_alpha_depends_on_neither_order_nor_numbers(a, b, c, names):
 def test_taking_one_side_everywhere_gives_that_side(one, other, side, random):
     comparison = compare(one, other, SCHEME)
     consensus = start_consensus(comparison, "consensus")
-    assert unsettled(consensus, comparison) == comparison.differences
+    assert Agenda(comparison).unsettled(consensus) == comparison.differences
     differences = comparison.differences
     for difference in random.sample(differences, len(differences) // 2):
         consensus = take(consensus, comparison, difference, random.choice(list(Side)))
     for difference in random.sample(differences, len(differences)):
         consensus = take(consensus, comparison, difference, side)
-    assert unsettled(consensus, comparison) == []
+    assert Agenda(comparison).unsettled(consensus) == []
     winner = one if side is Side.FIRST else other
     assert compare(winner, Version("song", "consensus", consensus), SCHEME).differences == []
 

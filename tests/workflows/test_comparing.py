@@ -201,6 +201,16 @@ def test_a_blind_study_hides_the_draft_and_others_until_the_track_is_done(ann, p
     ann.press("Ctrl+D")
     side_by_side(ann, "Mine and Bob")
     assert on_show(ann) == ["Bob"]
+    ann.press("Ctrl+D")
+    assert on_show(ann) == []
+
+
+def test_a_lane_that_was_imported_faces_the_persons_loops(launch, project):
+    deliver(project, "one", "Ann", f"{ANN}, verse 0 2, bridge 2 6, verse 6 8")
+    ann = launch(name="Ann").open(project.folder)
+    side_by_side(ann, "Mine and the lane “section”")
+    assert list(bands(ann)) == ["loop"]
+    assert scores(ann).cells["loop", "pairwise_f"].text() == "1.00"
 
 
 def test_three_people_get_alpha_and_their_boundaries_are_counted(launch, project):

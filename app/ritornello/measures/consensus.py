@@ -101,19 +101,38 @@ def mark_settled(consensus: Annotation, difference: Difference) -> Annotation:
     )
 
 
-def unsettled(consensus: Annotation, comparison: Comparison) -> list[Difference]:
-    """The differences at which no side has been taken and nothing has been edited."""
-    marks = set(consensus.rejected)
-    waiting = [difference for difference in comparison.differences if _mark(difference) not in marks]
-    edited = set()
-    for pair in comparison.pairs:
-        here = [difference for difference in waiting if difference.lane == pair.name]
-        now, at_first = (
-            _contents(row, pair, here)
-            for row in (consensus.segments(pair.name), comparison.verdicts[pair.name].agreed)
-        )
-        edited |= {id(d) for d, one, other in zip(here, now, at_first, strict=True) if one != other}
-    return [difference for difference in waiting if id(difference) not in edited]
+class Agenda:
+    """The differences that a consensus has yet to settle. It looks again only at lanes that have changed."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self._marks = list(map(_mark, comparison.differences))
+        self._edited: dict[str, tuple[Sequence[Segment], set[int]]] = {}
+        """By lane: the segments that were last seen, and the ids of the differences that they change."""
+
+    def unsettled(self, consensus: Annotation) -> list[Difference]:
+        """Those at which no side has been taken and nothing has been edited."""
+        taken = set(consensus.rejected)
+        edited = {
+            each
+            for pair in self.comparison.pairs
+            for each in self._edited_in(pair, consensus.segments(pair.name))
+        }
+        marked = zip(self.comparison.differences, self._marks, strict=True)
+        return [
+            difference for difference, mark in marked if mark not in taken and id(difference) not in edited
+        ]
+
+    def _edited_in(self, pair: LanePair, segments: Sequence[Segment]) -> set[int]:
+        if pair.name not in self._edited or self._edited[pair.name][0] is not segments:
+            here = [each for each in self.comparison.differences if each.lane == pair.name]
+            agreed = self.comparison.verdicts[pair.name].agreed
+            contents = zip(here, _contents(segments, pair, here), _contents(agreed, pair, here), strict=True)
+            self._edited[pair.name] = (
+                segments,
+                {id(each) for each, now, at_first in contents if now != at_first},
+            )
+        return self._edited[pair.name][1]
 
 
 def _contents(

@@ -29,7 +29,7 @@ _LEAD_IN = 3 * SECOND // 2
 
 
 def _place(difference: Difference) -> tuple[object, ...]:
-    return difference.lane, difference.span, difference.kind, difference.labels
+    return difference.lane, difference.span, difference.first, difference.second
 
 
 class Settling(QObject):
@@ -42,6 +42,7 @@ class Settling(QObject):
         self.current: Difference | None = None
         self.waiting: list[Difference] = []
         """All the differences or, in a consensus, those that aren't settled."""
+        self._agenda: consensus.Agenda | None = None
         self._unheard: Span | None = None
         """A passage that was asked for before the sound was decoded."""
         window.workspace.sound_ready.connect(self._play_unheard)
@@ -196,7 +197,9 @@ class Settling(QObject):
         )
         self.waiting = self.differences
         if comparison and self._versions.settling:
-            self.waiting = consensus.unsettled(self._editor.annotation, comparison)
+            if self._agenda is None or self._agenda.comparison is not comparison:
+                self._agenda = consensus.Agenda(comparison)
+            self.waiting = self._agenda.unsettled(self._editor.annotation)
         self.changed.emit()
 
     def _note_selection(self) -> None:

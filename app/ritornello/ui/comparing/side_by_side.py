@@ -214,13 +214,14 @@ class SideBySide(QObject):
         self._window.notices.post(_JOB, str(error), tone="warning")
 
     def _follow_edits(self) -> None:
+        self._obey_project()
         if self.editing_first and self._editor.annotation is not self._own:
             self._refresh(after_s=AFTER_AN_EDIT_S)
 
     def _obey_project(self) -> None:
         project = self._workspace.project
         barred = DRAFT in self.sources or self._editor.annotation.status is Status.IN_PROGRESS
-        if project and not project.suggestions and barred and not self.settling:
+        if self.sources and project and not project.suggestions and barred and not self.settling:
             self._forget()
 
     def _carry_over(self) -> None:
