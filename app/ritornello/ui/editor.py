@@ -108,7 +108,7 @@ class Editor(QObject):
 
     def change_blocks(
         self, title: str, blocks: Sequence[Block], *, join: bool = False, **changes: Any
-    ) -> None:
+    ) -> tuple[Block, ...]:
         """Give segments another label, note or doubt. Those that were selected stay so."""
         annotation, changed = self.annotation, []
         for block in blocks:
@@ -118,6 +118,7 @@ class Editor(QObject):
         kept = tuple(block for block in changed if holds(annotation, block))
         selection = replace(self.selection, blocks=kept) if self.selection.own_blocks else None
         self.commit(title, annotation, select=selection, join=join)
+        return kept
 
     def amend(self, change: Callable[[Annotation], Annotation]) -> None:
         """A change that isn't the person's, and so is no undo step."""

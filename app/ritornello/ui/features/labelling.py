@@ -57,8 +57,7 @@ class Labelling:
         if selection.suggested and (same_lane or not is_marker):
             self._window.review.accept(review.relabelled(editor.scheme, selection.suggested, label))
         elif selection.kind is Selected.BLOCKS and same_lane:
-            editor.change_blocks(label.title, same_lane, label=label.name)
-            editor.labelled.emit(editor.selection.blocks[0])
+            editor.labelled.emit(editor.change_blocks(label.title, same_lane, label=label.name)[0])
         elif (
             selection.span is None
             or selection.span.start == selection.span.end
