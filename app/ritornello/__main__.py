@@ -11,7 +11,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and arguments[0] in dispatch.COMMANDS:
         return dispatch.run_command(arguments[0], arguments[1:])
-    paths = dispatch.window_parser().parse_args(arguments).paths
+    paths = dispatch.paths_to_open(arguments)
     gc.disable()  # Until the window shows: starting makes many objects and no garbage.
     from ritornello.ui.application import run
 

@@ -5,7 +5,9 @@ Only the one that is asked for is imported, so `--help` is instant.
 """
 
 import argparse
+import difflib
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,7 +28,7 @@ COMMANDS = {
 }
 
 
-def window_parser() -> argparse.ArgumentParser:
+def paths_to_open(arguments: Sequence[str]) -> list[Path]:
     listing = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog="ritornello",
@@ -39,7 +41,13 @@ def window_parser() -> argparse.ArgumentParser:
         "paths", nargs="*", type=Path, metavar="PATH", help="audio, a folder of it, or a project"
     )
     parser.add_argument("--version", action="version", version=f"Ritornello {__version__}")
-    return parser
+    paths = parser.parse_known_args(arguments)[0].paths
+    for missing in (path for path in paths if not os.path.lexists(path)):
+        meant = "".join(
+            f" Did you mean {name}?" for name in difflib.get_close_matches(str(missing), COMMANDS, 1)
+        )
+        parser.exit(1, f"ritornello: {missing}: there is no such file, folder or command.{meant}\n")
+    return parser.parse_args(arguments).paths
 
 
 def run_command(name: str, arguments: Sequence[str]) -> int:

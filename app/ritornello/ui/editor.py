@@ -146,6 +146,8 @@ class Editor(QObject):
             self.selection_changed.emit()
 
     def _travel(self, step: Callable[[], None]) -> None:
+        if self.locked:
+            raise RefusedEdit(self.locked)
         step()
         self._announce(None)
         self.edited.emit()

@@ -93,6 +93,7 @@ class Foot(QWidget):
         window.jobs.changed.connect(self._show_work)
         window.workspace.save_state_changed.connect(self._show_saved)
         window.workspace.track_opened.connect(self._show_saved)
+        window.workspace.track_closing.connect(self.remark.clear)
         window.editor.shown_changed.connect(self._show_position)
         self._transport.moved.connect(self._show_position)
         self._transport.changed.connect(self._show_transport)

@@ -31,7 +31,7 @@ class ReviewStrip(QWidget):
         self.grain.valueChanged.connect(lambda value: self._analyst.set_granularity(value / _STEPS))
         answers = [tool_button(action(name)) for name in ("review.next", "review.accept", "review.reject")]
         self._repeats = tool_button(action("review.repeats"))
-        several = named(QToolButton(), "Accept many")
+        self._several = several = named(QToolButton(), "Accept many")
         several.setText("Accept many ▾")
         several.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         several.setMenu(QMenu(several))
@@ -67,7 +67,10 @@ class ReviewStrip(QWidget):
         elif not analyst.may_suggest:
             self.count.setText("Suggestions are off in this project.")
         else:
-            self.count.setText("Listening…" if analyst.busy else "No suggestions")
+            self.count.setText(
+                "Listening…" if analyst.busy else "No suggestions left" if analyst.bars else ""
+            )
+        self._several.setEnabled(count > 0)
         self._repeats.setVisible(self._repeats.defaultAction().isEnabled())
         for widget in self._controls:
             widget.setVisible(analyst.may_suggest)

@@ -106,7 +106,7 @@ class _Entry(QStyledItemDelegate):
             painter.drawText(
                 line,
                 LEFT_CENTRED,
-                painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(line.width())),
+                painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(line.width())),
             )
         painter.restore()
 
