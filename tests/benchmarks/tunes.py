@@ -51,6 +51,7 @@ def speed(options):
     references = Library.of(Project.load(options.library), cache=Cache.default()).references
     queries = sorted((reference.profile for reference in references), key=lambda profile: len(profile.frames))
     median = queries[len(queries) // 2]
+    print(f"Median query: {median.length / 1e9:.0f} s; longest: {queries[-1].length / 1e9:.0f} s")
     for size in (100, 400, 1600):
         seconds = []
         for query in (median, queries[-1]):

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from ritornello.analysis.tunes.index import add_index, read_index
 from ritornello.model.annotation import Origin
+from ritornello.model.grid import Grid
 from ritornello.model.time import SECOND
 from ritornello.project.adding import add_audio
 from ritornello.project.project import Project
@@ -85,6 +88,17 @@ def test_a_selection_is_asked_about_alone(launch, gig):
     assert "at least 5 seconds" in ask(person).detail.text() and not panel.matches.isVisible()
 
 
+def test_carried_labels_follow_the_bars(launch, gig):
+    person = launch().open(gig / "new.wav")
+    ask(person)
+    person.press("Ctrl+F9")
+    grid = person.annotation.grid
+    late = Grid(grid.times + SECOND // 10, grid.positions)
+    person.window.editor.commit("Move the bars", replace(person.annotation, grid=late))
+    starts = {block.segment.start for block in person.window.analyst.pending}
+    assert len(starts) == 6 and starts <= set(late.downbeats.tolist())
+
+
 def test_a_blind_study_carries_nothing(launch, gig):
     Project.load(gig).configure(suggestions=False)
     assert not ask(launch().open(gig / "new.wav")).matches.carry.isEnabled()
@@ -106,6 +120,16 @@ def test_tune_and_performer_come_from_tags_and_can_be_typed_or_cleared(launch, g
     person.type("Unfinished")
     person.window.workspace.open_track(project.track("0-0"))
     assert saved(gig)[0] == "Unfinished" and saved(gig, "0-0")[0] == panel.tune.text() == TITLES[0]
+
+
+def test_a_known_tune_is_completed_in_its_spelling(launch, gig):
+    person = launch().open(gig / "new.wav")
+    person.press("Ctrl+U")
+    person.settle()
+    person.type("noir")
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        QTest.keyClick(person.window.findChild(TunePanel).tune.completer().popup(), key)
+    assert saved(gig) == ("Café Noir", "")
 
 
 def test_with_no_other_tune_the_panel_says_so(person):

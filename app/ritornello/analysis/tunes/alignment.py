@@ -71,7 +71,9 @@ def chained_scores(
         front = _Front(len(shifts), widths[members].sum(), costs)
         best = scores[members]
         restart = np.zeros_like(front.moved)
-        for row, gains in enumerate(_gains(query, [references[m] for m in members], shifts, costs), 1):
+        for row, gains in enumerate(
+            _gains(query, [references[m] for m in members.tolist()], shifts, costs), 1
+        ):
             front.advance(gains, restart)
             if row % 2 == 0 or row == len(query):  # Looking for the best ending is half the work.
                 np.maximum(best, np.maximum.reduceat(front.score, starts, axis=1).T, out=best)

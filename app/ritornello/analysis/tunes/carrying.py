@@ -55,7 +55,7 @@ def carry_over(
         segments = [s for s in source.segments(dimension.name) if scheme.label_in(dimension.name, s.label)]
         layered = dimension.kind is LaneKind.LAYERED
         rows = [[s for s in segments if s.label == each.name] for each in dimension.labels]
-        carried = []
+        carried: list[Segment] = []
         for row in rows if layered else [segments]:
             sightings = [s for s in _joined(_sightings(row, passages)) if s.share >= 0.45]
             carried += _placed(sightings, grid, duration)

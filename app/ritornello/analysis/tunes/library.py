@@ -52,7 +52,9 @@ class Library:
             t for t in reversed(distinct.values()) if not without or t.content_hash != without.content_hash
         ]
         if not tracks:
-            raise ProjectError(f"{project.folder}: no {'other ' * bool(without)}track has a tune yet.")
+            raise ProjectError(
+                f"{project.folder}: no {'other ' * bool(without)}track has a tune yet. Name one first."
+            )
         heard = dict(zip(tracks, _profiles(project, tracks, cache, progress), strict=True))
         references = [Reference(t, tunes[t], each) for t, each in heard.items() if not isinstance(each, str)]
         problems = [each for each in heard.values() if isinstance(each, str)]

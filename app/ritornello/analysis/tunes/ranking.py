@@ -26,13 +26,14 @@ COSTS = Costs(threshold=0.2, restart=2, bend=0.15)
 """For frames twice as long as a profile's."""
 
 _SCREENING_COSTS = Costs(threshold=0.2, restart=1.5, bend=0.1)
+_SCREENED_FRAMES = 200
 _SHORTLIST_FRAMES, _SHORTEST_LIST = 20_000, 16
 """The shortlist's length times the query's: 33 references for five minutes, and more for an excerpt."""
 _BEST_SHARE = 0.6
 """Of a tune's score. Its second best performance gives the rest."""
 _USUAL_SECOND = 0.7
 """Stands in, as a share of the best, where a tune has one performance."""
-_CLEAR_LEAD = 1.42
+_CLEAR_LEAD = 1.5
 _CHANCE, _CHANCE_A_FRAME = 1.4, 0.0205
 """An unrelated tune seldom scores more. This rules where the library is too small to offer a rival."""
 
@@ -102,13 +103,21 @@ def _scores(query: Profile, references: Sequence[Profile], progress: Progress) -
     if len(references) > room:
         coarse = [reference.quartered for reference in references]
         scores = _contrast(
-            chained_scores(query.quartered, coarse, _SCREENING_COSTS, progress=part_of(progress, 0, 0.5))
+            chained_scores(
+                _ends(query.quartered), coarse, _SCREENING_COSTS, progress=part_of(progress, 0, 0.5)
+            )
         )
     shortlist = np.argsort(-scores.max(axis=1), kind="stable")[:room]
     scores[shortlist] = paced_scores(
         query, [references[i] for i in shortlist], part_of(progress, 0.5, 1)
     ).max(axis=0)
     return scores
+
+
+def _ends(frames: Floats) -> Floats:
+    """A long performance is screened by its two ends, where the tune is played most plainly."""
+    half = _SCREENED_FRAMES // 2
+    return np.concatenate([frames[:half], frames[half:][-half:]])
 
 
 def _contrast(scores: Floats) -> Floats:

@@ -22,7 +22,7 @@ from ritornello.ui.icons import icon
 from ritornello.ui.panels.tunes.match_row import MatchRow
 from ritornello.ui.panels.tunes.panel import clock_span
 from ritornello.ui.panels.tunes.recognition import Recognition
-from ritornello.ui.widgets import button, plain_label, plain_tip
+from ritornello.ui.widgets import button, named, plain_label, plain_tip
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -86,9 +86,9 @@ class Matches(QWidget):
                 name = "✎ " * bool(match.annotation) + (track.performer or track.name)
                 tune.addChild(self._item(name, _signed(match.shift), match.score, tip))
                 self._matches.append(match)
-        if first := self.tunes.topLevelItem(0):
+        if (first := self.tunes.topLevelItem(0)) and (closest := first.child(0)):
             first.setExpanded(True)
-            self.tunes.setCurrentItem(first.child(0))
+            self.tunes.setCurrentItem(closest)
         if answer and answer.problems:
             self._window.notices.post(
                 "track.tunes", "Left out: " + "\n".join(answer.problems), tone="warning"
@@ -155,7 +155,10 @@ class Matches(QWidget):
 
 
 def _table(name: str, *columns: str) -> QTreeWidget:
-    table = QTreeWidget(accessibleName=name, indentation=12, uniformRowHeights=True, minimumHeight=60)
+    table = named(QTreeWidget(), name)
+    table.setIndentation(12)
+    table.setUniformRowHeights(True)
+    table.setMinimumHeight(60)
     table.setFont(theme.font(0.95))
     table.setHeaderLabels(columns)
     table.setAllColumnsShowFocus(True)

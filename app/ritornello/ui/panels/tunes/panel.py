@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCompleter, QFormLayout, QLineEdit, QVBoxLayout, Q
 from ritornello.model.time import Span, clock_text
 from ritornello.project.project import Track
 from ritornello.ui.panels.tunes.recognition import Recognition
-from ritornello.ui.widgets import button, plain_label, set_tone
+from ritornello.ui.widgets import button, named, plain_label, set_tone
 
 if TYPE_CHECKING:
     from ritornello.ui.panels.tunes.matches import Matches
@@ -34,6 +34,7 @@ class TunePanel(QWidget):
             self._field("Tune", self._tunes),
             self._field("Performer", self._performers),
         )
+        self._shown = {self.tune: "", self.performer: ""}
         self.ask = button("Which tune is this?", lambda: window.commands.run("tunes.which"), primary=True)
         self.verdict = plain_label(wrap=True, bold=True, scale=1.05)
         self.detail = plain_label(tone="muted", wrap=True, scale=0.92)
@@ -66,15 +67,18 @@ class TunePanel(QWidget):
     def save(self) -> None:
         """Only what was typed, so that a tag never hardens into a person's word."""
         project, track = self._workspace.project, self._track
-        if project and track and self.performer.isModified():
-            self.performer.setModified(False)
-            performer = " ".join(self.performer.text().split())
-            self._window.attempt(
-                lambda: self._workspace.set_project(project.update_track(track, performer=performer))
-            )
-        if self.tune.isModified():
-            self.tune.setModified(False)
-            self._window.attempt(lambda: self.name_tune(self.tune.text()))
+        typed = {field: field.text() for field, text in self._shown.items() if field.text() != text}
+        self._shown |= typed
+
+        def write() -> None:
+            if project and track and self.performer in typed:
+                performer = " ".join(typed[self.performer].split())
+                self._workspace.set_project(project.update_track(track, performer=performer))
+            if self.tune in typed:
+                self.name_tune(typed[self.tune])
+
+        if typed:
+            self._window.attempt(write)
 
     def name_tune(self, title: str) -> None:
         from ritornello.analysis.tunes.naming import with_tune
@@ -83,12 +87,14 @@ class TunePanel(QWidget):
             self._workspace.set_project(with_tune(project, self._track, title))
 
     def _field(self, name: str, known: QStringListModel) -> QLineEdit:
-        field = QLineEdit(placeholderText="Not known", accessibleName=name, minimumWidth=60)
+        field = named(QLineEdit(placeholderText="Not known"), name)
+        field.setMinimumWidth(60)
         completer = QCompleter(known, field)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         field.setCompleter(completer)
-        completer.activated.connect(lambda: (field.setModified(True), self.save()))
+        completer.activated.connect(field.setText)
+        completer.activated.connect(self.save)
         field.editingFinished.connect(self.save)
         field.returnPressed.connect(self._window.timeline.setFocus)
         return field
@@ -105,7 +111,8 @@ class TunePanel(QWidget):
             (self.performer, track and track.performer),
         ):
             field.setEnabled(track is not None)
-            if not field.isModified() and field.text() != (text or ""):
+            if field.text() == self._shown[field] != (text or ""):  # Never under someone's typing.
+                self._shown[field] = text or ""
                 field.setText(text or "")
                 field.setCursorPosition(0)
         if project:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from ritornello.errors import RefusedEdit, RitornelloError
-from ritornello.model.grid import Grid
+from ritornello.model.annotation import Annotation
 from ritornello.model.time import Span
 from ritornello.ui.editor import Selected
 
@@ -37,7 +37,7 @@ class Recognition(QObject):
         self.passages: list[Passage] | None = None
         self.passage: Passage | None = None
         self._carried: tuple[Match, list[Passage]] | None = None
-        self._carried_onto: Grid | None = None
+        self._offered: Annotation | None = None
         for signal in (self.answered, self.matched):
             signal.connect(self.changed)
         self._workspace.track_opened.connect(self._forget)
@@ -62,15 +62,22 @@ class Recognition(QObject):
 
     @property
     def carrying(self) -> bool:
-        return self._carried is not None
+        """Whether the suggestions on show are the carried ones."""
+        return self._offered is not None and self._offered is self._window.analyst.offered
 
     def ask(self) -> None:
         from ritornello.analysis.tunes.matching import which_tune
 
         space = self._workspace
         assert space.project and space.track
-        options = {"annotator": space.annotator, "cache": space.cache}
-        work = partial(which_tune, space.project, space.track, self.selected_span, **options)
+        work = partial(
+            which_tune,
+            space.project,
+            space.track,
+            self.selected_span,
+            annotator=space.annotator,
+            cache=space.cache,
+        )
         self._jobs.start(
             _JOBS + "which", "Recognising the tune", work, self._take, on_error=self._fail, process=True
         )
@@ -119,7 +126,7 @@ class Recognition(QObject):
         self._window.say(f"Carried over as {count} suggestion{'s' * (count != 1)}, for you to review.")
 
     def withdraw(self) -> None:
-        self._carried = None
+        self._carried = self._offered = None
         self._window.analyst.offer(None)
         self.changed.emit()
 
@@ -129,23 +136,15 @@ class Recognition(QObject):
         assert self._carried
         (match, passages), editor = self._carried, self._window.editor
         assert match.annotation
-        grid = self._carried_onto = editor.annotation.grid
-        self._window.analyst.offer(
-            carry_over(
-                match.annotation,
-                passages,
-                scheme=editor.scheme,
-                grid=grid,
-                duration=editor.annotation.duration,
-            )
+        grid, duration = editor.annotation.grid, editor.annotation.duration
+        self._offered = carry_over(
+            match.annotation, passages, scheme=editor.scheme, grid=grid, duration=duration
         )
+        self._window.analyst.offer(self._offered)
 
     def _follow_grid(self) -> None:
-        if (
-            self._carried
-            and self._workspace.saver
-            and self._window.editor.annotation.grid is not self._carried_onto
-        ):
+        offered = self._offered if self.carrying and self._workspace.saver else None
+        if offered and offered.grid is not self._window.editor.annotation.grid:
             self._offer()
 
     def _take(self, answer: Answer | None, failure: str = "") -> None:
@@ -157,6 +156,5 @@ class Recognition(QObject):
         self._take(None, str(error))
 
     def _forget(self) -> None:
-        if self._carried:
-            self.withdraw()
+        self._carried = self._offered = None
         self._take(None)
