@@ -1,11 +1,14 @@
 """The entry point: a command runs without a display, and anything else opens the window."""
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Our matrices are small. More threads gain nothing, and on a busy machine they double the time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ritornello.cli import dispatch
 
     arguments = sys.argv[1:] if arguments is None else arguments

@@ -54,25 +54,28 @@ class Sound:
     def append(self, frames: NDArray[np.int16]) -> None:
         with self._lock:
             self._file.seek(0, io.SEEK_END)
-            self._file.write(frames.tobytes())
+            self._file.write(np.ascontiguousarray(frames).data)
             self._file.flush()
             self.frames += len(frames)
 
     def read(self, start: int, end: int) -> Samples:
         """Frames by channels, with silence outside the track."""
-        block = np.zeros((max(end - start, 0), self.channels), np.float32)
+        return np.multiply(self._stored(start, end), np.float32(1 / FULL_SCALE))
+
+    def read_mono(self, start: int, end: int) -> Samples:
+        frames = self._stored(start, end)
+        samples = np.add(frames[:, 0], frames[:, -1], dtype=np.float32)
+        samples *= np.float32(0.5 / FULL_SCALE)
+        return samples
+
+    def _stored(self, start: int, end: int) -> NDArray[np.int16]:
+        block = np.zeros((max(end - start, 0), self.channels), np.int16)
         first, last = max(start, 0), min(end, self.frames)
         if first < last:
             with self._lock:
                 self._file.seek(first * 2 * self.channels)
-                data = self._file.read((last - first) * 2 * self.channels)
-            frames = np.frombuffer(data, np.int16).reshape(-1, self.channels)
-            np.multiply(frames, np.float32(1 / FULL_SCALE), out=block[first - start :][: len(frames)])
+                self._file.readinto(block[first - start : last - start].data)  # type: ignore[attr-defined]
         return block
-
-    def read_mono(self, start: int, end: int) -> Samples:
-        block = self.read(start, end)
-        return block[:, 0] if self.channels == 1 else (block[:, 0] + block[:, 1]) * np.float32(0.5)
 
     def mono(self, rate: int, start_s: float = 0.0, end_s: float | None = None) -> Samples:
         """One stretch at another rate. For a whole track, `mono_blocks` keeps memory flat."""

@@ -95,6 +95,7 @@ class Bench:
         for name in (*inputs.SIZES, "archive"):
             with tempfile.NamedTemporaryFile() as speakers, pulse_server(Path(speakers.name)):
                 environment = self.fresh() | self.screen.environment | {"ALSA_CONFIG_PATH": speakers.name}
+                environment["OPENBLAS_NUM_THREADS"] = "1"  # As the entry point sets it.
                 command = [sys.executable, "-m", f"{__package__}.window", self.work, name]
                 columns.append(json.loads(subprocess.check_output(command, env=environment)))
         for key, title in {**WINDOW_ROWS, "open_ms": "Open the project, ms"}.items():
