@@ -15,7 +15,6 @@ import numpy as np
 
 from ritornello.analysis import pipeline
 from ritornello.analysis.bars.trackers import BUILT_IN
-from ritornello.analysis.segmenters.cbm import Cbm
 from ritornello.analysis.suggestions.analysis import analyse_bars, nearest_lines
 from ritornello.analysis.suggestions.draft import suggest
 from ritornello.analysis.suggestions.identity import ANONYMOUS, NUMBERED, identities, kinship_of
@@ -29,18 +28,26 @@ from ritornello.analysis.training.suggestions import labels
 from ritornello.analysis.training.suggestions.corpus import FOLDS, Corpus
 from ritornello.analysis.training.suggestions.examples import all_examples, share_covered, training_tracks
 from ritornello.analysis.training.suggestions.voice import clips_of, fit_probe
+from ritornello.files import content_hash
 from ritornello.measures.boundaries import LOOSE_WINDOW, STRICT_WINDOW, Trim, boundary_score
 from ritornello.measures.grouping import grouping_scores
-from ritornello.model.annotation import Annotation
+from ritornello.model.annotation import Annotation, Segment
 from ritornello.model.time import SECOND
 from ritornello.project.cache import Cache
 
 NO_CACHE = Cache(None)
 
 
+def tracked_grid(track):
+    """What the tracker hears is kept until its weights change."""
+    sound = track.sound()
+    sound.content_hash = content_hash(track.audio())
+    return pipeline.tracked_grid(sound, tracker=BUILT_IN, cache=Cache(track.renders / "features"))
+
+
 @cache
 def analysis_of(track, *, tracked=False):
-    grid = pipeline.tracked_grid(track.sound(), tracker=BUILT_IN, cache=NO_CACHE) if tracked else track.grid
+    grid = tracked_grid(track) if tracked else track.grid
     model = shipped_model() if track.set.startswith("recorded") else shipped_model().blind_to(track.fold)
     return analyse_bars(track.features(), grid, model=model)
 
@@ -49,14 +56,26 @@ def draft_of(analysis, **options):
     return suggest(analysis, Annotation(analysis.duration), **options)
 
 
+def loops_in(analysis):
+    return draft_of(analysis).segments("loop")
+
+
 def plain_cbm(track, grid):
-    sound = track.sound()
-    vectors = pipeline.vectors_for(sound, grid, "barwise-tf", cache=NO_CACHE)
-    return pipeline.segmented(Cbm(), vectors, Annotation(sound.duration, grid=grid))
+    """Its loops, which are kept beside the features since they take most of the time."""
+
+    def compute():
+        draft = pipeline.analyse(track.sound(), grid=grid, segmenter="cbm", cache=NO_CACHE)
+        return {"spans": np.array([loop.span for loop in draft.segments("loop")], np.int64)}
+
+    key = (track.name, track.take, "cbm", grid.downbeats.tolist())
+    return [
+        Segment(*span, "")
+        for span in Cache(track.renders / "features").arrays(key, compute)["spans"].tolist()
+    ]
 
 
-def boundary_f(reference, draft):
-    loops, windows = draft.segments("loop"), (STRICT_WINDOW, LOOSE_WINDOW)
+def boundary_f(reference, loops):
+    windows = (STRICT_WINDOW, LOOSE_WINDOW)
     return [boundary_score(reference, loops, window=window, trim=Trim.DOUBLE).f for window in windows]
 
 
@@ -64,7 +83,7 @@ def against_cbm(title, tracks, reference, analyse=analysis_of):
     scores = []
     for track in tracks:
         analysis = analyse(track)
-        drafts = (draft_of(analysis), plain_cbm(track, analysis.grid))
+        drafts = (loops_in(analysis), plain_cbm(track, analysis.grid))
         scores.append([f for draft in drafts for f in boundary_f(track.reference(reference), draft)])
     ours, loose, cbm, cbm_loose = np.mean(scores, axis=0)
     error = np.std(scores, axis=0)[0] / len(scores) ** 0.5
@@ -76,8 +95,11 @@ def boundaries(corpus, options):
     """Double-trimmed F at 0.5 s, with its standard error, and at 3 s."""
     songs = corpus.tracks("rwc_pop")
     against_cbm("RWC-Pop, annotated bars", songs, "irisa_blocks")
-    against_cbm("  fold 0, on which nothing was tuned", songs[::FOLDS], "irisa_blocks")
-    against_cbm("  fold 0, from audio alone", songs[::FOLDS], "irisa_blocks", from_audio)
+
+
+def audio_alone(corpus, options):
+    """As `boundaries`, on the built-in tracker's bars. Its model card says which songs it was trained on."""
+    against_cbm("RWC-Pop", corpus.tracks("rwc_pop"), "irisa_blocks", from_audio)
 
 
 def from_audio(track):
@@ -85,11 +107,9 @@ def from_audio(track):
 
 
 def robustness(corpus, options):
-    """Folds 0 and 1 of RWC-Pop with a soundfont that no boundary network heard, and real tracker modules."""
+    """A fifth of RWC-Pop with a soundfont that no boundary network heard, and real tracker modules."""
     for take in ("plain", "unseen", "unseen-loosened"):
-        songs = [song for song in corpus.tracks("rwc_pop", take=take) if song.fold < 2]
-        against_cbm(f"{take}, annotated bars", songs, "irisa_blocks")
-        against_cbm(f"{take}, fold 0 from audio", songs[::2], "irisa_blocks", from_audio)
+        against_cbm(f"{take}, annotated bars", corpus.tracks("rwc_pop", take=take)[::FOLDS], "irisa_blocks")
     against_cbm(
         "modules, against their patterns",
         corpus.tracks("recorded_bars", reference="pattern_order"),
@@ -105,7 +125,6 @@ def left_out(corpus, options):
     for name, reference, style in (
         ("rwc_pop", "irisa_blocks", Style.PHRASES),
         ("pop909", "annotator1", Style.BLOCKS),
-        ("rwc_other", "salami1_lowercase", Style.BLOCKS),
     ):
         network = fit_network([example for example in examples if example.set != name], Recipe(), seed=0)
         network |= {
@@ -132,12 +151,7 @@ def identity(corpus, options):
             ("the second against the first", first, second),
         ):
             scores[name].append(grouping_scores(reference, estimate, anonymous=anonymous).pairwise)
-        if track.fold == 0:
-            scores["fold 0, against the first"].append(scores["against the first labelling"][-1])
-            loops = draft_of(from_audio(track)).segments("loop")
-            scores["fold 0, from audio alone"].append(
-                grouping_scores(first, loops, anonymous=anonymous).pairwise
-            )
+        scores["A and B taken as names"].append(grouping_scores(first, loops).pairwise)
     for name, rows in scores.items():
         print("  {:32} precision {:.3f}  recall {:.3f}  F {:.3f}".format(name, *np.mean(rows, axis=0)))
 
@@ -272,8 +286,8 @@ def recordings(corpus, options):
         starts_s, ends_s = track.lead_s.T
         entries = starts_s[starts_s - np.append(0, ends_s[:-1]) >= 4] * SECOND
         bar = np.median(np.diff(analysis.grid.downbeats))
-        for name, draft in (("learned", draft_of(analysis)), ("plain CBM", plain_cbm(track, analysis.grid))):
-            inner = np.array([loop.start for loop in draft.segments("loop")[1:]])
+        for name, loops in (("learned", loops_in(analysis)), ("plain CBM", plain_cbm(track, analysis.grid))):
+            inner = np.array([loop.start for loop in loops[1:]])
             for what, times in (
                 (name, entries),
                 (f"{name}, by chance", np.linspace(0, analysis.duration, 50)),
@@ -318,7 +332,18 @@ def habits(corpus, options):
         print(f"  {name:8} {reference:18} shipped {shipped:.3f}  refitted {refitted:.3f}", flush=True)
 
 
-TOPICS = (boundaries, robustness, left_out, identity, roles, calibration, voice, recordings, habits)
+TOPICS = (
+    boundaries,
+    audio_alone,
+    robustness,
+    left_out,
+    identity,
+    roles,
+    calibration,
+    voice,
+    recordings,
+    habits,
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(

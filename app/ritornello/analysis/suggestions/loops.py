@@ -23,6 +23,8 @@ _GRANULARITY_LOG_ODDS = 2.0
 _TAUGHT_LOG_ODDS = 4.0  # What a person's decision on one bar line is worth where the same music returns.
 _REFUSED = -60.0
 _LEAST_PAUSE = 4 * SECOND  # Shorter silences are part of the music.
+_LONGEST_DECAY_BARS = 2
+_DECAYED_DB = -13
 SLIVER = SECOND // 2
 
 
@@ -54,6 +56,7 @@ def loops_of(findings: Findings, annotation: Annotation, granularity: float = 0.
     ]
     refused = nearest_lines(findings.edges, [each.start for each in annotation.rejected if each.lane == LOOP])
     scores = _at_granularity(findings, granularity) + _taught(findings, loops, refused)[:, None]
+    scores[_ringing_out(findings)] = _REFUSED
     for gap in _sounding(findings, lane.gaps(annotation.duration)):
         loops += _fill(findings, scores, gap, refused)
     return sorted(loops, key=lambda loop: loop.span)
@@ -74,6 +77,12 @@ def _taught(findings: Findings, own: list[Loop], refused: NDArray[np.int64]) -> 
     decided[refused] = -1
     decided[[line for loop in own for line in (loop.first, loop.last)]] = 1
     return _TAUGHT_LOG_ODDS * (decided[findings.links] * findings.link_weights).sum(axis=(1, 2))
+
+
+def _ringing_out(findings: Findings) -> slice:
+    """The lines after which only the last chord's decay is left. That is no loop of its own."""
+    last_bars = findings.qualities[1:, 0][::-1][:_LONGEST_DECAY_BARS]
+    return slice(findings.bars - int(np.cumprod(last_bars < _DECAYED_DB).sum()), findings.bars)
 
 
 def _sounding(findings: Findings, gaps: list[Span]) -> Iterator[Span]:

@@ -18,6 +18,10 @@ from ritornello.model.annotation import Origin, Segment
 from ritornello.model.time import SECOND
 
 _NEIGHBOURING_LOOPS = 24  # More than a song has, so that only a concert is judged piece by piece.
+_SHORTEST_BARS = 3
+_INTENSITY = [0, 4, 5, 10, 11]
+"""Of a bar's qualities: level, the two highest bands, and the strength and height of the treble's notes."""
+_INTENSITY_STEPS = np.array([2, 0.3, 0.3, 0.3, 0.15], np.float32)
 
 
 class Layer(NamedTuple):
@@ -32,7 +36,7 @@ class Layer(NamedTuple):
 LAYERS = (
     Layer("variation", "variation", ("", "-", "++"), 0.6),
     Layer("part", "role", ("", "IO", "Trans"), 0.55),
-    Layer("chorus", "role", ("", "Chorus1"), 0.65),
+    Layer("chorus", "role", ("", "Chorus1"), 0.68),
 )
 
 
@@ -55,6 +59,7 @@ def role_cues(findings: Findings, loops: list[Loop], kinship: Kinship) -> Floats
     sections = findings.phrase_ends[:, Style.LARGE_SECTIONS]
     place = [np.exp(-distance_s / scale_s) for distance_s in (before_s, after_s) for scale_s in (10, 50)]
     alone = np.column_stack((standing.clip(-3, 3), qualities[:, 1], steps[:-1], steps[1:], *place))
+    alone = np.column_stack((alone, _course_of_the_tune(findings, loops, kinship, qualities)))
 
     # What its repeats are like says as much as the loop itself.
     (earlier, later), same = kinship
@@ -80,11 +85,44 @@ def role_cues(findings: Findings, loops: list[Loop], kinship: Kinship) -> Floats
     return np.column_stack(cues).astype(np.float32)
 
 
+def _course_of_the_tune(findings: Findings, loops: list[Loop], kinship: Kinship, qualities: Floats) -> Floats:
+    """A chorus is the height of the tune, ends its round of verses, and has the last word."""
+    firsts, bars = loop_lines(loops)
+    melody = np.clip(2 * qualities[:, 1] - 0.4, 0.01, 1)
+    tune = melody * bars
+    around = _NEIGHBOURING_LOOPS
+    usual = moving_mean(qualities * tune[:, None], around=around) / moving_mean(tune[:, None], around=around)
+    before = tune.cumsum() - tune
+    after = tune.sum() - tune.cumsum()
+
+    first_heard = firsts.copy()
+    earlier, later = (side[kinship.same > 0.5] for side in kinship.pairs)
+    np.minimum.at(first_heard, later, firsts[earlier])
+    # Two bars on, so that a bar of fill isn't taken for what comes next.
+    following = np.searchsorted(firsts, firsts + bars + 2, "right") - 1
+    preceding = (np.searchsorted(firsts, firsts - 3, "right") - 1).clip(0)
+    cues = [
+        melody,
+        melody[:, None] * np.tanh((qualities - usual)[:, _INTENSITY] / _INTENSITY_STEPS),
+        *(melody * np.exp(-distance / scale) for distance in (before, after) for scale in (6, 20)),
+    ]
+    for other in (preceding, following):
+        order = np.sign(first_heard[other] - first_heard)
+        change = np.tanh((qualities[other] - qualities)[:, _INTENSITY] / _INTENSITY_STEPS)
+        cues += [melody * melody[other] * (order == each) for each in (-1, 0, 1)]
+        cues += [melody * (1 - melody[other]), (melody * melody[other])[:, None] * change]
+    return np.column_stack(cues)
+
+
 def roles(findings: Findings, loops: list[Loop], kinship: Kinship) -> Iterator[tuple[str, Segment]]:
     """A lane's name and a segment, for each loop that is sure enough to have one there."""
     if len(loops) < 3:
         return  # Every role is a contrast with the rest of the track.
     cues = role_cues(findings, loops, kinship)
+    # A pickup, a fill or a last chord has no role of its own: it shares that of the loop it belongs to.
+    whole = np.flatnonzero(loop_lines(loops)[1] >= _SHORTEST_BARS)
+    if len(whole):
+        cues = cues[whole[(np.searchsorted(whole, np.arange(len(loops)), "right") - 1).clip(0)]]
     for layer in LAYERS:
         for loop, chances in zip(loops, findings.classifiers.chances(layer.task, cues).tolist(), strict=True):
             if (chance := max(chances[1:])) >= layer.sure:

@@ -41,8 +41,8 @@ _STEPS_A_FRAME = STEPS_PER_S * FRAME // SECOND
 _SAMPLES_A_FRAME = RATE * FRAME // SECOND
 _LEVEL = 0.1
 _SILENT = 3e-4
-_SUNG_SHARE = 0.5
-_SWITCH_COST_S = 0.15  # A run of bars must earn this much to start or stop, which bridges breaths.
+_SUNG_SHARE = 0.6  # Over half, since the probe hears a voice a little beyond its ends.
+_SWITCH_COST_S = 0.1  # A run of bars must earn this much to start or stop, which bridges breaths.
 
 
 @dataclass(frozen=True, eq=False)

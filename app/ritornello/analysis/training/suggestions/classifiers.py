@@ -34,7 +34,7 @@ SHAPES: dict[Task, Shape] = {
     "marker": Shape(3, 8, 2e-4),
     "variation": Shape(3, 0, 1e-3),
     "part": Shape(3, 8, 2e-3),
-    "chorus": Shape(2, 8, 6e-3),
+    "chorus": Shape(2, 0, 2e-2),
 }
 
 
@@ -91,10 +91,9 @@ def _role_rows(heard: Heard, model: Model, plain: Findings) -> Iterator[Rows]:
     if functions := labels.functions(track):
         parts = labels.function_classes(loops, functions, labels.INTRO_OR_OUTRO, labels.TRANSITION)
         yield Rows("part", track.fold, cues, parts, weights)
-    if functions := track.reference("salami1_functions"):
-        yield Rows(
-            "chorus", track.fold, cues, labels.function_classes(loops, functions, labels.CHORUS), weights
-        )
+    if functions := track.reference("salami1_functions") or labels.model_labelled_choruses(track):
+        choruses = labels.function_classes(loops, functions, labels.CHORUS)
+        yield Rows("chorus", track.fold, cues, choruses, weights)
     if track.set == "rwc_pop":
         yield Rows("variation", track.fold, cues, labels.variation_classes(track, plain, loops), weights)
 

@@ -17,18 +17,15 @@ from ritornello.analysis.training.suggestions.examples import all_examples, trai
 from ritornello.analysis.training.suggestions.voice import clips_of, fit_probe
 from ritornello.files import write_atomically
 
-NETWORKS_A_FOLD = 3
-
 
 def fit_structure(corpus: Corpus, folder: Path, say: Callable[[str], None]) -> None:
     say("Rendering and reading the corpus")
     tracks = training_tracks(corpus)
     examples, members = all_examples(tracks), {}
-    for seed in range(FOLDS * NETWORKS_A_FOLD):
-        say(f"Fitting network {seed + 1} of {FOLDS * NETWORKS_A_FOLD}")
-        number, fold = divmod(seed, FOLDS)
+    for fold in range(FOLDS):
+        say(f"Fitting network {fold + 1} of {FOLDS}")
         seen = [example for example in examples if example.fold != fold]
-        members[fold, f"network{number}"] = fit_network(seen, Recipe(), seed=seed)
+        members[fold, "network"] = fit_network(seen, Recipe(), seed=fold)
     say("Fitting the classifiers")
     networks = Model(members)
     with_classifiers(networks, [Heard.of(track, networks) for track in tracks]).save(folder / STRUCTURE_FILE)

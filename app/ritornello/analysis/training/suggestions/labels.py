@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import cycle, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from ritornello.analysis.suggestions.markers import Cuts
 from ritornello.analysis.training.suggestions.corpus import Track
 from ritornello.analysis.training.suggestions.examples import share_covered
 from ritornello.analysis.training.suggestions.performance import DRUM_CHANNEL, timed_messages
-from ritornello.measures.boundaries import STRICT_WINDOW, edges, without_outer_silence
+from ritornello.measures.boundaries import STRICT_WINDOW, edges, segments_from, without_outer_silence
 from ritornello.model.annotation import Segment
 from ritornello.model.time import SECOND, Span
 
@@ -29,6 +30,7 @@ CHORUS = ("Chorus",)
 INTRO_OR_OUTRO = ("Intro", "Outro", "Coda", "Fade-out", "i", "o")
 TRANSITION = ("Transition", "Interlude", "x")
 
+_CHORUSES = Path(__file__).with_name("model_labelled_choruses.json")
 _MUCH_SOFTER_DB = -5
 _MUCH_LOUDER_DB = 3.5
 
@@ -50,6 +52,14 @@ def phrasings(track: Track) -> Iterator[list[Phrase]]:
 
 def functions(track: Track) -> list[Segment]:
     return track.reference("salami1_functions") or track.reference("annotator1")
+
+
+def model_labelled_choruses(track: Track) -> list[Segment]:
+    """For songs that SALAMI doesn't cover: read off the score's form, melody and levels. Never a test."""
+    if (spans_s := json.loads(_CHORUSES.read_bytes()).get(track.name)) is None:
+        return []
+    times_s = track.played_at([0, *np.ravel(spans_s), track.facts["duration"]])
+    return segments_from((*span, name) for span, name in zip(pairwise(times_s), cycle(("", *CHORUS))))
 
 
 def shared_s(spans: list[Span], others: list[Span]) -> NDArray[np.float64]:
