@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 
 from ritornello.measures.agreement import compare
@@ -44,6 +46,11 @@ def test_each_kind_of_difference(one, other, kind, sentence):
     assert describe(comparison, difference).startswith(sentence)
 
 
+def test_leads_that_cover_the_same_time_are_matched_by_their_edges():
+    text = "1 0 64, OLead2 4 6, OLead2 6 34, OLead1 4 34"
+    assert compared(text, text).differences == []
+
+
 def test_edges_within_half_a_second_are_no_difference():
     assert compared("1 0 16, 2 16 64, V1 8", "1 0.2 16.4, 2 16.4 64, V1 8.3").differences == []
 
@@ -66,6 +73,16 @@ def test_an_edit_settles_a_difference_too():
     comparison = compared("1 0 64, SMode 8 16", "1 0 64")
     block = edits.Block("instrument", Segment(8 * SECOND, 12 * SECOND, "SMode"))
     assert Agenda(comparison).unsettled(edits.place(start_consensus(comparison, ""), SCHEME, block)) == []
+
+
+@pytest.mark.parametrize("side", Side)
+def test_the_order_of_settling_changes_nothing(side):
+    comparison = compared("Cplx 0 32, Cplx 32 80", "1 0 16, 4 16 50, 2 50 80")
+    for order in permutations(comparison.differences):
+        consensus = start_consensus(comparison, "consensus")
+        for difference in order:
+            consensus = take(consensus, comparison, difference, side)
+        assert [row[0] for row in rows(consensus, "loop")] == ([0, 32], [0, 16, 50])[side.value]
 
 
 def test_a_moved_edge_beside_another_label_leaves_no_fragment():

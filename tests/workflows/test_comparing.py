@@ -267,6 +267,7 @@ def test_figures_and_a_report_show_what_is_on_the_timeline(ann, tmp_path, projec
 def test_the_form_follows_the_labels_or_says_why_there_is_none(ann):
     form = ann.window.findChild(FormRow)
     assert [segment.label for segment in form.lane.segments] == ["A", "B", "A"]
+    assert colour_at(form, 4.5, 10) == colour_at(ann.row("loop"), 4.5, 20)
     ann.click("loop", seconds=7)
     ann.press("3")
     ann.settle()

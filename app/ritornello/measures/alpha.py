@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ritornello.measures.agreement import Comparison
@@ -73,8 +74,8 @@ def alphas(comparisons: Sequence[Comparison]) -> dict[str, float]:
         # Sections can be missing where someone stopped, but a layer's absence is a value.
         span = Span(0, min(ends)) if name in layered else Span(min(starts), max(ends))
         inside = [clipped(row, span) for row in rows.values()]
-        inside.sort(key=lambda row: list(layout(row).values()))  # so neither names nor order matter
         vocabulary = Vocabulary.of(comparisons[0].scheme, inside)
+        inside.sort(key=partial(_outline, vocabulary))
         names = one_numbering(inside, vocabulary, pair_the_rest=name in layered)
         numbered = [
             [Segment(s.start, s.end, own[s.label]) for s in row]
@@ -82,6 +83,11 @@ def alphas(comparisons: Sequence[Comparison]) -> dict[str, float]:
         ]
         scores[name] = _of_layers(numbered, span) if name in layered else _of_sections(numbered, vocabulary)
     return scores
+
+
+def _outline(vocabulary: Vocabulary, row: Sequence[Segment]) -> list[tuple[list[tuple[int, int]], str]]:
+    """An order of versions that depends on neither their numbers nor the order that they came in."""
+    return sorted((spans, vocabulary.families[label]) for label, spans in layout(row).items())
 
 
 def _of_sections(rows: Sequence[Sequence[Segment]], vocabulary: Vocabulary) -> float:

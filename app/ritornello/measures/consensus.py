@@ -75,6 +75,11 @@ def take(consensus: Annotation, comparison: Comparison, difference: Difference, 
     elif difference.kind is Kind.MOVED:
         early = (difference.shift > 0) == (side is Side.FIRST)
         wanted = _with_edge(row, difference.span, chosen, early=early)
+        kept, dropped = (
+            _edge_mark(pair, difference, time) for time in difference.span[:: 1 if early else -1]
+        )
+        others = (mark for mark in consensus.rejected if mark not in (kept, dropped))
+        consensus = replace(consensus, rejected=(*others, dropped))
     elif difference.slack is None:
         rivals = (*difference.first, *difference.second)
         for rival in rivals:
@@ -85,7 +90,11 @@ def take(consensus: Annotation, comparison: Comparison, difference: Difference, 
             ]
         wanted = row + chosen
     else:
-        wanted = _with_passage(row, difference.span, difference.slack, chosen)
+        ends = zip(difference.span, difference.slack, strict=True)
+        reach = [
+            far if _edge_mark(pair, difference, near) in consensus.rejected else near for near, far in ends
+        ]
+        wanted = _with_passage(row, difference.span, difference.slack, Span(*reach), chosen)
     before, after = set(_row(lane.segments, pair, difference)), set(wanted)
     consensus = edits.remove(consensus, [edits.Block(lane.name, segment) for segment in before - after])
     for segment in clipped([s for s in wanted if s not in before], Span(0, consensus.duration)):
@@ -155,6 +164,13 @@ def _mark(difference: Difference) -> Rejection:
     return Rejection(f"difference in {difference.lane}", " | ".join(difference.labels), *difference.span)
 
 
+def _edge_mark(pair: LanePair, difference: Difference, time: Ticks) -> Rejection:
+    """That the edge at `time` lost to its rival. The segments can't tell while both neighbours are open."""
+    return Rejection(
+        f"edge in {difference.lane}", "" if in_one_row(pair) else difference.labels[0], time, time
+    )
+
+
 def _lane_kind(pair: LanePair) -> LaneKind:
     one, other = pair.first_lane.kind, pair.second_lane.kind
     if one is other:
@@ -185,10 +201,12 @@ def _with_edge(row: Sequence[Segment], span: Span, chosen: list[Segment], *, ear
     return row + clipped(chosen, span)
 
 
-def _with_passage(row: Sequence[Segment], span: Span, slack: Span, chosen: list[Segment]) -> list[Segment]:
-    """Put one side's segments in the span. They meet a moved edge where it has been settled."""
-    start = min((s.start for s in row if slack.start <= s.start < span.start <= s.end), default=span.start)
-    end = max((s.end for s in row if s.start <= span.end < s.end <= slack.end), default=span.end)
+def _with_passage(
+    row: Sequence[Segment], span: Span, slack: Span, reach: Span, chosen: list[Segment]
+) -> list[Segment]:
+    """Put one side's segments in the span. They meet a moved edge where it lies, or else at `reach`."""
+    start = min((s.start for s in row if slack.start <= s.start < span.start < s.end), default=reach.start)
+    end = max((s.end for s in row if s.start < span.end < s.end <= slack.end), default=reach.end)
     row = _cleared(row, Span(start, end))
     new = clipped(chosen, span)
     if not new:

@@ -104,7 +104,8 @@ def match_labels(
     for one, other, shared in crossings(first, second):
         if one.label in row_of and other.label in column_of and family[one.label] == family[other.label]:
             row, column = weights[row_of[one.label]], column_of[other.label]
-            row[column] = row.get(column, 0) + shared
+            # Between labels that cover the same time, a tick for each shared edge decides.
+            row[column] = row.get(column, 0) + shared + (one.start == other.start) + (one.end == other.end)
     matches = {theirs[column]: ours[row] for row, column in best_assignment(weights).items()}
     taken = set(matches.values())
     waiting: dict[str, list[str]] = {}

@@ -47,6 +47,8 @@ class Reduction:
     lane: Lane | None
     reason: str = ""
     """Why there is no lane."""
+    source: str = ""
+    """The name of the lane whose segments it is made of."""
 
     @property
     def text(self) -> str:
@@ -93,7 +95,7 @@ def reduce_form(annotation: Annotation, scheme: Scheme) -> Reduction:
         label = letters.get(identity) or _aside(part, index < lettered[0], index > lettered[-1])
         if label:
             form.append(Segment(part.segment.start, part.segment.end, label))
-    return Reduction(Lane(FORM_LANE, LaneKind.EXCLUSIVE, tuple(form)))
+    return Reduction(Lane(FORM_LANE, LaneKind.EXCLUSIVE, tuple(form)), source=lane.name)
 
 
 def _parts(annotation: Annotation, scheme: Scheme, lane: Lane) -> list[_Part]:

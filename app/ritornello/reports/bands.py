@@ -131,8 +131,8 @@ def _group_bands(versions: Sequence[Version], scheme: Scheme, first_colours: Col
     return bands
 
 
-def form_band(form: Lane) -> Band:
-    colours = form_colours(form)
+def form_band(form: Lane, loops: Band) -> Band:
+    colours = form_colours(form, {box.segment.start: box.colour for box in loops.rows[0].boxes})
     boxes = [Box(segment, segment.label, segment.label, colours[segment.label]) for segment in form.segments]
     return Band(form.name, "Form", [Row(0, form, boxes)])
 

@@ -8,6 +8,7 @@ from itertools import chain, cycle
 from ritornello.measures.boundaries import is_silence
 from ritornello.model.annotation import Lane
 from ritornello.model.scheme import Scheme
+from ritornello.model.time import Ticks
 
 _NEUTRAL = "#C4C9D2"
 _PALETTE = (
@@ -25,8 +26,9 @@ def label_colours(names: Sequence[str], scheme: Scheme, fixed: Mapping[str, str]
     return {name: colours.get(name) or next(spare) for name in names}
 
 
-def form_colours(form: Lane) -> dict[str, str]:
-    """Letters have colours, and what isn't constitutive of the form is grey."""
-    palette = cycle(_PALETTE)
-    names = dict.fromkeys(segment.label for segment in form.segments)
-    return {name: next(palette) if name[0].isupper() else _NEUTRAL for name in names}
+def form_colours(form: Lane, loop_colours: Mapping[Ticks, str]) -> dict[str, str]:
+    """A letter has the colour of the loop where it first starts. What isn't part of the form is grey."""
+    return {
+        part.label: loop_colours.get(part.start, _NEUTRAL) if part.label[0].isupper() else _NEUTRAL
+        for part in reversed(form.segments)
+    }

@@ -39,8 +39,11 @@ def track_figure(
     owners = [version.annotator for version in versions] if len(versions) > 1 else [""]
     bands = bands_of(versions, comparisons, scheme)
     if len(versions) == 1 and any(scheme.dimension(band.lane) for band in bands):
-        form = reduce_form(versions[0].annotation, scheme).lane
-        bands += [form_band(form)] if form else []
+        reduction = reduce_form(versions[0].annotation, scheme)
+        if reduction.lane:
+            bands.append(
+                form_band(reduction.lane, next(band for band in bands if band.lane == reduction.source))
+            )
     span = span or Span(0, max(1, *(version.annotation.duration for version in versions)))
     figure = _Figure(Drawing(title, width), bands, owners, span)
     if titled:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF
 
 from ritornello.model.annotation import Annotation, Lane
 from ritornello.model.scheme import LaneKind, Scheme
+from ritornello.ui import theme
 from ritornello.ui.jobs import AFTER_AN_EDIT_S
 from ritornello.ui.timeline.lane_row import LaneRow, span_text
 
@@ -26,7 +27,9 @@ def _form(annotation: Annotation, scheme: Scheme) -> tuple[Lane, dict[str, str],
     reduction = reduce_form(annotation, scheme)
     if reduction.lane is None:
         return _EMPTY, {}, f"Not reducible: {reduction.reason}."
-    return reduction.lane, form_colours(reduction.lane), ""
+    loops = annotation.segments(reduction.source)
+    colours = {loop.start: theme.label_colour(scheme, reduction.source, loop.label) for loop in loops}
+    return reduction.lane, form_colours(reduction.lane, colours), ""
 
 
 class FormRow(LaneRow):
