@@ -83,6 +83,7 @@ def test_every_count_is_the_number_of_passages_behind_it():
         ("1 0 2, 2 2 40, 1 40 42", "not reducible: the parts that return fill only 10%"),
         ("1 0 8, 1 8 16, PLead1 0 64", "not reducible: only 25% of the track is labelled"),
         ("Intro 0 8, verse 8 16, chorus 16 24, verse 24 32, outro 32 40", "intro A B A outro"),
+        ("CSLoopA 0 0.4, 1 0.4 8, 2 8 16, 1 16 24", "other A B A"),
         ("PLead1 0 8", "not reducible: no loops"),
     ],
 )

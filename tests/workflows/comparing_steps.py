@@ -18,7 +18,7 @@ from tests.project.studio import record
 from tests.workflows.driver import LEFT
 
 ANN = "1 0 2, 2 2 6, 1 6 8, Chorus1 2 6"
-BOB = "2 0 3, 1 3 6, 3 6 8, Chorus2 3 6, SMode 0 2"
+BOB = "2 0 3, 1 3 6, CSLoopA 6 8, Chorus2 3 6, SMode 0 2"
 
 
 def campaign_in(folder, **tracks):

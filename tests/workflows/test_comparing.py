@@ -56,7 +56,7 @@ def test_others_are_hidden_until_asked_for_and_then_face_the_persons_lanes(ann):
     own, bobs = ann.row("loop"), bands(ann)["loop"]
     assert bobs.y() == own.y() + own.height()
     line = bobs.strip_px + bobs.line_px // 2
-    # Bob's loop 2 is Ann's loop 1, and his loop 3 is none of hers.
+    # Bob's loop 2 is Ann's loop 1, and his loop A is none of hers.
     assert colour_at(bobs, 1.5, line) == colour_at(own, 1.5, 20)
     assert colour_at(bobs, 4.5, line) == colour_at(own, 4.5, 20)
     assert colour_at(bobs, 7.5, line) not in (colour_at(own, 1.5, 20), colour_at(own, 4.5, 20))
@@ -76,7 +76,7 @@ def test_keys_and_clicks_go_through_the_differences_and_play_each(lead, monkeypa
         "1 of 4 · Instrument: Only Bob has Solo here.",
         "2 of 4 · Loop: Bob puts this boundary later, by 1 bar.",
         "3 of 4 · Role: Bob puts the start of Chorus 1 later, by 1 bar.",
-        "4 of 4 · Loop: Ann has CSLoop 1; Bob has CSLoop 3.",
+        "4 of 4 · Loop: Ann has CSLoop 1; Bob has CSLoop A.",
         "1 of 4 · Instrument: Only Bob has Solo here.",
     ]
     assert played[3] == (4 * SECOND, 8 * SECOND)

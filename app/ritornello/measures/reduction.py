@@ -17,6 +17,7 @@ from ritornello.measures.lanes import main_lane, tidy_segments
 from ritornello.measures.overlay import crossings, in_order, total_length
 from ritornello.model.annotation import Annotation, Lane, Segment
 from ritornello.model.scheme import LaneKind, Scheme
+from ritornello.model.time import SECOND, Ticks
 
 FORM_LANE = "form"
 
@@ -38,6 +39,8 @@ WEIGHTS = {
 _ROLE_WORDS = {"intro": "IO", "outro": "IO", "transition": "Trans"}
 """Imported sections that say what they are."""
 _COMPLEX = "Cplx"
+_SHORTEST_PART = SECOND
+_LONGEST_PICKUP = 4 * SECOND
 _LEAST_LABELLED = 0.5
 _LEAST_REPEATED = 0.25
 
@@ -81,7 +84,8 @@ def reduce_form(annotation: Annotation, scheme: Scheme) -> Reduction:
     too_complex = total_length(s for s in lane.segments if s.label == _COMPLEX)
     if 2 * too_complex > described:
         return Reduction(None, f"{too_complex / described:.0%} of it is too complex to describe")
-    identities = _identities(parts, scheme)
+    pickup_end = int(annotation.grid.downbeats[0]) if len(annotation.grid.downbeats) else 0
+    identities = _identities(parts, scheme, min(pickup_end, _LONGEST_PICKUP))
     uses = Counter(identity for identity in identities if identity is not None)
     repeated = total_length(p.segment for p, i in zip(parts, identities, strict=True) if uses[i] > 1)
     if not repeated:
@@ -118,7 +122,7 @@ def _parts(annotation: Annotation, scheme: Scheme, lane: Lane) -> list[_Part]:
     return [parts[id(segment)] for segment in row]
 
 
-def _identities(parts: Sequence[_Part], scheme: Scheme) -> list[Hashable | None]:
+def _identities(parts: Sequence[_Part], scheme: Scheme, pickup_end: Ticks) -> list[Hashable | None]:
     """What makes constitutive parts equivalent. The others have None."""
     anonymous = {label.name for label in scheme.labels.values() if label.anonymous}
     numbered = [p for p in parts if p.is_loop and p.segment.label not in anonymous]
@@ -134,7 +138,11 @@ def _identities(parts: Sequence[_Part], scheme: Scheme) -> list[Hashable | None]
         weight = LOOP_WEIGHT * (part.is_loop and loop != _COMPLEX and not is_silence(loop))
         weight += REPEAT_WEIGHT * (uses[loop] > 1 and not is_silence(loop))
         weight += sum(WEIGHTS.get(name, 0.0) * share for name, share in part.shares.items())
-        if weight < CONSTITUTIVE_FROM:
+        if (
+            weight < CONSTITUTIVE_FROM
+            or part.segment.length < _SHORTEST_PART
+            or part.segment.end <= pickup_end
+        ):
             return None
         if part.chorus:
             return ("chorus", part.chorus.label, loop if loop in halves else None)

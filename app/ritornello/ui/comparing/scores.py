@@ -119,7 +119,7 @@ class ScoresPanel(QWidget):
         grid, right = QGridLayout(self._tables), Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(1)
-        grid.setHorizontalSpacing(6)
+        grid.setHorizontalSpacing(9)
         grid.setColumnStretch(0, 1)
         for title, figures, lanes in (table for table in shape if table[1]):
             line = grid.rowCount()
