@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -35,3 +36,9 @@ def test_slow_libraries_are_not_loaded_on_the_way_in(code, unwanted):
         [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
     )
     assert not unwanted & set(loaded.split())
+
+
+def test_a_label_that_the_output_cannot_encode_is_escaped(tmp_path):
+    (tmp_path / "song.lab").write_text("0 10 サビ\n", "utf-8")
+    command = [sys.executable, "-m", "ritornello", "stats", tmp_path]
+    assert rb"\u30b5" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})

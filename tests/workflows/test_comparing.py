@@ -205,6 +205,13 @@ def test_a_blind_study_hides_the_draft_and_others_until_the_track_is_done(ann, p
     assert on_show(ann) == []
 
 
+def test_a_blind_study_hides_others_on_a_track_that_the_annotator_has_yet_to_start(launch, project):
+    project.configure(suggestions=False).annotator_folder("Cy").mkdir()
+    cy = launch(name="Cy").open(project.folder)
+    side_by_side(cy, "Ann and Bob")
+    assert on_show(cy) == [] and "blind study" in cy.notices
+
+
 def test_a_lane_that_was_imported_faces_the_persons_loops(launch, project):
     deliver(project, "one", "Ann", f"{ANN}, verse 0 2, bridge 2 6, verse 6 8")
     ann = launch(name="Ann").open(project.folder)

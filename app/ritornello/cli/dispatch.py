@@ -7,6 +7,7 @@ Only the one that is asked for is imported, so `--help` is instant.
 import argparse
 import difflib
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -55,6 +56,8 @@ def run_command(name: str, arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog=f"ritornello {name}", description=command.__doc__)
     command.configure(parser)
     options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows can't hold every label.
     try:
         return command.run(options)
     except RitornelloError as error:

@@ -161,7 +161,9 @@ class SideBySide(QObject):
 
     def _require_permission(self) -> None:
         project = self._workspace.project
-        if project and not project.suggestions and self._editor.annotation.status is Status.IN_PROGRESS:
+        if project is None or project.suggestions:
+            return
+        if self._editor.annotation.status is Status.IN_PROGRESS or self.still_to_annotate:
             raise ProjectError(
                 "This is a blind study: other versions of a track stay hidden until you mark yours as done."
             )
