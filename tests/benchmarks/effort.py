@@ -88,10 +88,10 @@ def by_hand(blank, target):
     return annotation, actions
 
 
-def from_suggestions(blank, target, analysis, *, granularity=0.0):
-    annotation, actions, selected = blank, Counter(key=int(granularity != 0)), None
+def from_suggestions(blank, target, analysis):
+    annotation, actions, selected, tried = blank, Counter(), None, []
     while True:
-        draft = suggest(analysis, annotation, granularity=granularity)
+        draft = suggest(analysis, annotation)
         pending = [block for block in review.pending(annotation, SCHEME, draft) if block.lane == "loop"]
         loops = sorted([*annotation.segments("loop"), *(b.segment for b in pending)], key=lambda s: s.span)
         if (fault := first_fault(target, loops)) is None:
@@ -99,6 +99,14 @@ def from_suggestions(blank, target, analysis, *, granularity=0.0):
             return review.accept(annotation, SCHEME, pending) if pending else annotation, actions
         index, label = fault
         block = Block("loop", loops[index])
+        earlier = [each for each in pending if each.segment.start < block.segment.start]
+        if earlier and annotation.segments("loop") in tried:
+            # A new number has renumbered the suggestions before it, and back again. Settle one of them.
+            annotation = review.accept(annotation, SCHEME, earlier[:1])
+            actions.update(key=1, click=1)
+            selected = None
+            continue
+        tried.append(annotation.segments("loop"))
         if block.segment.origin is Origin.SUGGESTED:
             annotation = review.accept(annotation, SCHEME, [block])
             block = Block("loop", replace(block.segment, origin=Origin.ACCEPTED))
@@ -112,13 +120,13 @@ def from_suggestions(blank, target, analysis, *, granularity=0.0):
         selected = index
 
 
-def replay(title, tracks, reference, *, identities, **options):
+def replay(title, tracks, reference, *, identities):
     totals, loops = {"by hand": Counter(), "from suggestions": Counter()}, 0
     for track in tracks:
         analysis = analysis_of(track)
         blank = replace(Annotation.blank(SCHEME, analysis.duration), grid=analysis.grid)
         target = target_of(track.reference(reference), analysis.findings.edges, identities=identities)
-        results = by_hand(blank, target), from_suggestions(blank, target, analysis, **options)
+        results = by_hand(blank, target), from_suggestions(blank, target, analysis)
         for total, (annotation, actions) in zip(totals.values(), results, strict=True):
             made = list(annotation.segments("loop"))
             assert len(made) == len(target) and first_fault(target, made) is None

@@ -72,10 +72,10 @@ def speed(options):
 def their_boundaries(audio, spans):
     """Their whole chain, from the file."""
     import librosa
-    from base_audio.signal_to_spectrogram import FeatureObject
 
+    features = as_seg_peer.module("signal_to_spectrogram", "base_audio").FeatureObject
     signal, _ = librosa.load(audio, sr=THEIR_RATE)
-    log_mel = FeatureObject(THEIR_RATE, "log_mel", THEIR_HOP).get_spectrogram(signal)
+    log_mel = features(THEIR_RATE, "log_mel", THEIR_HOP).get_spectrogram(signal)
     bars = np.maximum(np.array(spans) / SECOND, 1e-9)  # They drop a bar that starts at exactly 0.
     vectors = as_seg_peer.module("barwise_input").barwise_TF_matrix(log_mel, bars, THEIR_HOP / THEIR_RATE, 96)
     estimator = as_seg_peer.module("CBM_algorithm").CBMEstimator("rbf", penalty_weight=0, bands_number=7)

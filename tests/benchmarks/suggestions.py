@@ -126,9 +126,11 @@ def left_out(corpus, options):
         ("rwc_pop", "irisa_blocks", Style.PHRASES),
         ("pop909", "annotator1", Style.BLOCKS),
     ):
-        network = fit_network([example for example in examples if example.set != name], Recipe(), seed=0)
+        network = fit_network(
+            [example for example in examples if example.set != name], Recipe(steps=600), seed=0
+        )
         network |= {
-            key: np.roll(head, -style, axis=0) for key, head in network.items() if key.startswith("head")
+            key: head[[style] * len(Style)] for key, head in network.items() if key.startswith("head")
         }
         model = Model({**shipped_model().without_networks().members, (0, "network"): network})
         against_cbm(
@@ -224,13 +226,10 @@ def judged(track):
                     chance,
                     same[fellows].mean() >= 0.5 if fellows.any() else not same[own].any(),
                 )
-        for marker in draft.segments("marker"):
-            cut = Cuts(nearest_lines(findings.edges, [marker.start]), None)
-            yield (
-                marker.label,
-                marker.confidence,
-                MARKERS[labels.marker_classes(findings, cut, phrases)[0]] == marker.label,
-            )
+    for marker in draft.segments("marker") if any(labels.phrasings(track)) else ():
+        cut = Cuts(nearest_lines(findings.edges, [marker.start]), None)
+        [true] = labels.marker_classes(track, findings, loops, cut)
+        yield marker.label, marker.confidence, MARKERS[true] == marker.label
     meanings = {"Chorus1": labels.CHORUS, "IO": labels.INTRO_OR_OUTRO, "Trans": labels.TRANSITION}
     for segment in draft.segments("role"):
         functions = (

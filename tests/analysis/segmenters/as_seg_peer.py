@@ -9,11 +9,11 @@ def installed():
     return "as_seg" in sys.modules or importlib.util.find_spec("as_seg") is not None
 
 
-def module(name):
+def module(name, package="as_seg"):
     """One of its modules, without the package's start-up, which needs plotting and data set libraries."""
-    if "as_seg" not in sys.modules:
-        sys.modules["as_seg"] = importlib.util.module_from_spec(importlib.util.find_spec("as_seg"))
-    return importlib.import_module(f"as_seg.{name}")
+    if package not in sys.modules:
+        sys.modules[package] = importlib.util.module_from_spec(importlib.util.find_spec(package))
+    return importlib.import_module(f"{package}.{name}")
 
 
 def cbm_boundaries(matrix, cbm):

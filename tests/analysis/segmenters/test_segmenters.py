@@ -163,6 +163,8 @@ def test_ties_break_as_the_authors_do(bars):
 def test_lsd_has_the_eigenvectors_of_msaf():
     vectors = random_song(0).astype(float)
     settings = {"rec_width": 1, "rec_smooth": 1, "evec_smooth": 1}
-    theirs = as_seg_peer.module("baseline_segmenter.lsd.msaf_copy").embed_beats(vectors.T, vectors.T, settings)
+    theirs = as_seg_peer.module("baseline_segmenter.lsd.msaf_copy").embed_beats(
+        vectors.T, vectors.T, settings
+    )
     ours = lsd.eigenvectors(SelfSimilarity(vectors))
     assert np.abs(ours[:, :16]) == pytest.approx(np.abs(theirs[:, :16]), abs=1e-6)

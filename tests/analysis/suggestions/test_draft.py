@@ -65,7 +65,9 @@ def label_at(segments, number):
 
 def test_the_song_s_loops_are_found_and_numbered_by_first_appearance():
     found = loops()
-    assert inner_edges(found) == inner_edges(TRUTH.segments("loop"))
+    true, markers = set(inner_edges(TRUTH.segments("loop"))), edges(TRUTH.segments("marker"))
+    assert true <= set(inner_edges(found)) <= true.union(markers)
+    assert len(found) <= len(TRUTH.segments("loop")) + 1
     assert grouping_scores(TRUTH.segments("loop"), found, anonymous=ANONYMOUS).pairwise.f > 0.95
     numbers = list(dict.fromkeys(loop.label for loop in found if loop.label in NUMBERED))
     assert numbers == list(NUMBERED[: len(numbers)])

@@ -23,7 +23,14 @@ from ritornello.analysis.suggestions.likeness import (
     views_of,
 )
 from ritornello.analysis.suggestions.model import Model, shipped_model
-from ritornello.analysis.suggestions.network import MARGIN, Head, Style, hidden_units, with_margin
+from ritornello.analysis.suggestions.network import (
+    MARGIN,
+    Head,
+    Style,
+    hidden_units,
+    loop_scores,
+    with_margin,
+)
 from ritornello.analysis.suggestions.solver import chances_of
 from ritornello.errors import ModelError
 from ritornello.model.grid import Grid
@@ -128,7 +135,7 @@ def _findings(bars: Bars, embedding: Floats | None, habits: Habits | None, model
     return Findings(
         edges=bars.edges,
         silent=bars.sounding < 0.02,
-        scores=habits.scores(by_style, units) if habits else by_style[..., Style.BLOCKS],
+        scores=habits.scores(by_style, units) if habits else loop_scores(by_style),
         by_style=by_style,
         units=units,
         phrase_ends=np.stack([chances_of(by_style[..., style]).boundaries for style in Style], 1, dtype="f4"),

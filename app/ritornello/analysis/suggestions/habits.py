@@ -12,7 +12,7 @@ from safetensors.numpy import save
 from ritornello.analysis.suggestions.barwise import Floats
 from ritornello.analysis.suggestions.cues import LONGEST_BARS
 from ritornello.analysis.suggestions.model import Model, shipped_model
-from ritornello.analysis.suggestions.network import Style
+from ritornello.analysis.suggestions.network import Style, loop_scores
 from ritornello.errors import ModelError
 from ritornello.files import write_atomically
 
@@ -34,12 +34,7 @@ class Habits(NamedTuple):
 
     def scores(self, by_style: Floats, units: Floats) -> Floats:
         """Lines by lengths, from lines by lengths by styles, and lines by units."""
-        return (
-            by_style[..., Style.BLOCKS]
-            + by_style @ self.styles
-            + self.lengths
-            + (units @ self.lines)[:, None]
-        )
+        return loop_scores(by_style) + by_style @ self.styles + self.lengths + (units @ self.lines)[:, None]
 
 
 def adopt(project_folder: Path, habits: Habits) -> None:

@@ -17,8 +17,9 @@ from ritornello.analysis.suggestions.loops import Loop, loop_lines
 NUMBERED = tuple(f"CSLoop{number}" for number in range(1, 6))
 ANONYMOUS = ("CSLoopA", "CSLoopB")
 
-_SAME = 0.45
+_SAME = 0.55
 _UNDECIDED = 0.3
+_CALIBRATION = 1.6  # Groups are made of the likeliest pairs, so their mean chance flatters them.
 _SHORTEST_NUMBERED_BARS = 3  # Unless it returns: a pickup or a tail shouldn't use up a number.
 _SLIPS = np.array([0, 1, -1, 2, -2, 4, -4])
 
@@ -138,7 +139,7 @@ def identities(loops: list[Loop], kinship: Kinship) -> list[Identity]:
         for index in group:
             fellows = [chance for other, chance in same[index].items() if other in members]
             chance = (max(fellows) + sum(fellows) / len(fellows)) / 2 if fellows else 1 - rival([index])
-            found[index] = Identity(label, chance)
+            found[index] = Identity(label, chance**_CALIBRATION)
     return [found[index] for index in range(len(loops))]
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ritornello.analysis.suggestions.analysis import Findings, nearest_lines
 from ritornello.analysis.suggestions.model import log_odds
-from ritornello.analysis.suggestions.network import Style
+from ritornello.analysis.suggestions.network import Style, loop_scores
 from ritornello.analysis.suggestions.solver import Scores, chances_of, surest_partition
 from ritornello.model.annotation import Annotation, Lane, Segment
 from ritornello.model.scheme import LaneKind
@@ -65,7 +65,7 @@ def loops_of(findings: Findings, annotation: Annotation, granularity: float = 0.
 def _at_granularity(findings: Findings, granularity: float) -> Scores:
     """Lean towards SALAMI's small or large sections, and make boundaries cheaper or dearer."""
     towards = Style.SMALL_SECTIONS if granularity > 0 else Style.LARGE_SECTIONS
-    leaning = findings.by_style[..., towards] - findings.by_style[..., Style.BLOCKS]
+    leaning = findings.by_style[..., towards] - loop_scores(findings.by_style)
     return findings.scores + abs(granularity) * leaning + granularity * _GRANULARITY_LOG_ODDS
 
 

@@ -18,7 +18,7 @@ MARKER = "marker"
 MARKERS = ("", "V1", "V2")
 
 _SHORTEST_PART_BARS = 2
-_SURE = 0.5
+_SURE = 0.6
 
 
 class Cuts(NamedTuple):

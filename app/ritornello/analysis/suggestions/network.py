@@ -36,6 +36,11 @@ class Style(IntEnum):
     LARGE_SECTIONS = 3
 
 
+def loop_scores(by_style: np.ndarray) -> np.ndarray:
+    """A loop is cut as a block is, and a little as a melodic phrase is."""
+    return 0.7 * by_style[..., Style.BLOCKS] + 0.3 * by_style[..., Style.PHRASES]
+
+
 class Hidden(NamedTuple):
     lines: Tensor
     """Lines by units."""

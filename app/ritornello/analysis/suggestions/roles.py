@@ -34,9 +34,9 @@ class Layer(NamedTuple):
 
 
 LAYERS = (
-    Layer("variation", "variation", ("", "-", "++"), 0.6),
+    Layer("variation", "variation", ("", "-", "++"), 0.55),
     Layer("part", "role", ("", "IO", "Trans"), 0.55),
-    Layer("chorus", "role", ("", "Chorus1"), 0.68),
+    Layer("chorus", "role", ("", "Chorus1"), 0.72),
 )
 
 
@@ -85,6 +85,14 @@ def role_cues(findings: Findings, loops: list[Loop], kinship: Kinship) -> Floats
     return np.column_stack(cues).astype(np.float32)
 
 
+def variation_cues(findings: Findings, loops: list[Loop]) -> Floats:
+    """Level, melody, attack and notes, against the track's usual bar. Few cues, since examples are few."""
+    change = loop_qualities(findings, loops) - np.median(findings.qualities, axis=0)
+    level_db, melody, onsets, notes = change[:, 0], change[:, 1], change[:, 6:10].mean(axis=1), change[:, 10]
+    louder, softer = level_db.clip(0, 6), level_db.clip(-9, 0)
+    return np.column_stack((louder, softer, melody, onsets, notes, change[:, 2], change[:, 5]))
+
+
 def _course_of_the_tune(findings: Findings, loops: list[Loop], kinship: Kinship, qualities: Floats) -> Floats:
     """A chorus is the height of the tune, ends its round of verses, and has the last word."""
     firsts, bars = loop_lines(loops)
@@ -118,13 +126,14 @@ def roles(findings: Findings, loops: list[Loop], kinship: Kinship) -> Iterator[t
     """A lane's name and a segment, for each loop that is sure enough to have one there."""
     if len(loops) < 3:
         return  # Every role is a contrast with the rest of the track.
-    cues = role_cues(findings, loops, kinship)
     # A pickup, a fill or a last chord has no role of its own: it shares that of the loop it belongs to.
-    whole = np.flatnonzero(loop_lines(loops)[1] >= _SHORTEST_BARS)
+    judged, whole = np.arange(len(loops)), np.flatnonzero(loop_lines(loops)[1] >= _SHORTEST_BARS)
     if len(whole):
-        cues = cues[whole[(np.searchsorted(whole, np.arange(len(loops)), "right") - 1).clip(0)]]
+        judged = whole[(np.searchsorted(whole, judged, "right") - 1).clip(0)]
+    cues = {"variation": variation_cues(findings, loops), "role": role_cues(findings, loops, kinship)}
     for layer in LAYERS:
-        for loop, chances in zip(loops, findings.classifiers.chances(layer.task, cues).tolist(), strict=True):
+        rows = findings.classifiers.chances(layer.task, cues[layer.lane][judged])
+        for loop, chances in zip(loops, rows.tolist(), strict=True):
             if (chance := max(chances[1:])) >= layer.sure:
                 label = layer.labels[chances.index(chance, 1)]
                 yield layer.lane, Segment(*loop.span, label, origin=Origin.SUGGESTED, confidence=chance)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QGridLayout, QHBoxLayout, QMe
 from ritornello.analysis.models.catalogue import Model
 from ritornello.analysis.models.store import ModelStore
 from ritornello.errors import RitornelloError
-from ritornello.ui.widgets import button, plain_label, set_tone
+from ritornello.ui.widgets import button, named, plain_label, set_tone
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -26,15 +26,17 @@ class ModelCard(QFrame):
     """The model has been installed or removed."""
 
     def __init__(self, window: Window, store: ModelStore, model: Model) -> None:
-        super().__init__(objectName="bar", accessibleName=model.title)
+        super().__init__()
+        self.setObjectName("bar")
+        self.setAccessibleName(model.title)
         self._window, self._store, self.model = window, store, model
         self._key = f"model.{model.name}"
         self._problem = ""
         self.terms, self.state = plain_label(tone="muted"), plain_label(wrap=True)
         self.state.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.progress = QProgressBar(textVisible=False, accessibleName=f"Progress of {model.title}")
+        self.progress = named(QProgressBar(textVisible=False), f"Progress of {model.title}")
         self.button = button("", self._act)
-        self.add = QPushButton("Add from…", accessibleName=f"Add {model.title} from this computer")
+        self.add = named(QPushButton("Add from…"), f"Add {model.title} from this computer")
         self.add.setMenu(QMenu(self.add))
         self.add.menu().addAction("A file of weights", self._add_file)
         self.add.menu().addAction("A folder", self._add_folder)

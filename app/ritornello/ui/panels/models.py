@@ -24,7 +24,7 @@ from ritornello.analysis.models.catalogue import Model, model_named
 from ritornello.analysis.models.store import ModelStore
 from ritornello.errors import ModelError
 from ritornello.ui.panels.model_card import ModelCard
-from ritornello.ui.widgets import button, plain_label
+from ritornello.ui.widgets import button, named, plain_label
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -42,14 +42,13 @@ class ModelsPanel(QDialog):
         self.cards: dict[str, ModelCard] = {}
         self.setWindowTitle("Models")
         self.resize(760, 600)
-        self.hub_name = QLineEdit(
-            placeholderText="Another embedding, as OWNER/NAME on the Hugging Face hub",
-            accessibleName="Name of a model on the hub",
-        )
+        self.hub_name = named(QLineEdit(), "Name of a model on the hub")
+        self.hub_name.setPlaceholderText("Another embedding, as OWNER/NAME on the Hugging Face hub")
         self.hub_name.returnPressed.connect(self._download_named)
         self.problem = plain_label(tone="danger", wrap=True)
         self._recommended, self._others = QVBoxLayout(), QVBoxLayout()
-        self._scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
         self._lay_out()
         window.closing.connect(self.close)
 
@@ -71,7 +70,8 @@ class ModelsPanel(QDialog):
         cards.addStretch()
         self._scroller.setWidget(page)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        foot = QFrame(objectName="bar")
+        foot = QFrame()
+        foot.setObjectName("bar")
         row = QHBoxLayout(foot)
         row.setContentsMargins(16, 10, 16, 10)
         row.addWidget(self.hub_name, 1)

@@ -25,7 +25,7 @@ from ritornello.analysis.training.suggestions.examples import Example
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    steps: int = 600
+    steps: int = 1500
     width: int = 32
     span_width: int = 8
     rate: float = 4e-3

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,10 +16,12 @@ from ritornello.analysis.suggestions.identity import kinship_of, pair_cues, pair
 from ritornello.analysis.suggestions.loops import Loop, loops_of
 from ritornello.analysis.suggestions.markers import cut_cues, cuts_of
 from ritornello.analysis.suggestions.model import Model, Task, Tensors
-from ritornello.analysis.suggestions.roles import role_cues
+from ritornello.analysis.suggestions.roles import role_cues, variation_cues
 from ritornello.analysis.training.suggestions import labels
 from ritornello.analysis.training.suggestions.corpus import FOLDS, Track
 from ritornello.model.annotation import Annotation
+
+_SWELL_DB = 4
 
 
 class Shape(NamedTuple):
@@ -31,9 +34,9 @@ class Shape(NamedTuple):
 SHAPES: dict[Task, Shape] = {
     "edges": Shape(2, 0, 1e-3),
     "same": Shape(2, 12, 2e-4),
-    "marker": Shape(3, 8, 2e-4),
-    "variation": Shape(3, 0, 1e-3),
-    "part": Shape(3, 8, 2e-3),
+    "marker": Shape(3, 8, 1e-3),
+    "variation": Shape(3, 0, 2e-4),
+    "part": Shape(3, 8, 1e-2),
     "chorus": Shape(2, 0, 2e-2),
 }
 
@@ -79,7 +82,8 @@ def _loop_rows(heard: Heard) -> Iterator[Rows]:
     for phrases in labels.phrasings(track):
         same = labels.same_phrase(loops, pairs, phrases)
         yield Rows("same", track.fold, pair_cues(findings, loops, pairs), same, weights / len(loops))
-        marked = labels.marker_classes(findings, cuts, phrases)
+    if any(labels.phrasings(track)):
+        marked = labels.marker_classes(track, findings, loops, cuts)
         yield Rows("marker", track.fold, cut_cues(findings, loops, cuts), marked, np.ones(len(marked)))
 
 
@@ -95,7 +99,21 @@ def _role_rows(heard: Heard, model: Model, plain: Findings) -> Iterator[Rows]:
         choruses = labels.function_classes(loops, functions, labels.CHORUS)
         yield Rows("chorus", track.fold, cues, choruses, weights)
     if track.set == "rwc_pop":
-        yield Rows("variation", track.fold, cues, labels.variation_classes(track, plain, loops), weights)
+        takes = [(findings, plain)]
+        if track.take == "plain":
+            takes.append((swelled := _swelled(heard), swelled))
+        for sounding, written in takes:
+            varied = labels.variation_classes(track, written, loops)
+            yield Rows("variation", track.fold, variation_cues(sounding, loops), varied, weights)
+
+
+def _swelled(heard: Heard) -> Findings:
+    """With some loops turned up or down, since few scores have a passage that is much louder."""
+    track, findings, loops = heard
+    rng, qualities = np.random.default_rng(zlib.crc32(track.name.encode())), findings.qualities.copy()
+    for loop in loops:
+        qualities[loop.first : loop.last, 0] += rng.normal(0, _SWELL_DB) * (rng.random() < 0.5)
+    return replace(findings, qualities=qualities)
 
 
 def _fitted(model: Model, rows: list[Rows]) -> Model:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ritornello.analysis.suggestions.analysis import Findings, nearest_lines
+from ritornello.analysis.suggestions.barwise import SLOTS
 from ritornello.analysis.suggestions.identity import Pairs, loop_qualities
 from ritornello.analysis.suggestions.loops import Loop
 from ritornello.analysis.suggestions.markers import Cuts
@@ -31,6 +32,9 @@ INTRO_OR_OUTRO = ("Intro", "Outro", "Coda", "Fade-out", "i", "o")
 TRANSITION = ("Transition", "Interlude", "x")
 
 _CHORUSES = Path(__file__).with_name("model_labelled_choruses.json")
+_PITCHES = 128
+_SHORTEST_HALF_BARS = 4
+_REPEATED_SHARE = 0.65
 _MUCH_SOFTER_DB = -5
 _MUCH_LOUDER_DB = 3.5
 
@@ -85,12 +89,40 @@ def same_phrase(loops: list[Loop], pairs: Pairs, phrases: list[Phrase]) -> Class
     return ((content[pairs.earlier] * content[pairs.later]).sum(axis=1) > 0.65).astype(np.int64)
 
 
-def marker_classes(findings: Findings, cuts: Cuts, phrases: list[Phrase]) -> Classes:
-    """V1 where one phrase gives way to the same, and V2 where it gives way to another."""
+def marker_classes(track: Track, findings: Findings, loops: list[Loop], cuts: Cuts) -> Classes:
+    """V1 where a labelling has one phrase give way to the same, and V2 where it gives way to another.
+
+    People seldom mark a repeat inside a phrase, so halves that repeat in the score are model-labelled V1.
+    """
     classes = np.zeros(findings.bars + 1, np.int64)
-    lines = nearest_lines(findings.edges, [phrase.span.start for phrase in phrases[1:]])
-    classes[lines] = [1 if a.name == b.name else 2 for a, b in pairwise(phrases)]
+    for phrases in phrasings(track):
+        lines = nearest_lines(findings.edges, [phrase.span.start for phrase in phrases[1:]])
+        classes[lines] = [1 if a.name == b.name else 2 for a, b in pairwise(phrases)]
+    parts = _notes_by_part(track, findings)
+    for loop in loops:
+        half, odd = divmod(loop.last - loop.first, 2)
+        if half >= _SHORTEST_HALF_BARS and not odd and _repeated(parts, loop.first, half) >= _REPEATED_SHARE:
+            classes[loop.first + half] = 1
     return classes[cuts.lines]
+
+
+def _notes_by_part(track: Track, findings: Findings) -> list[NDArray[np.int64]]:
+    """For each pitched channel, a number for each note: its step of the track, then its pitch."""
+    written_s, channels, pitches = _notes(track).T
+    bars = np.interp(track.played_at(written_s), findings.edges / SECOND, range(findings.bars + 1))
+    notes = (np.rint(bars * SLOTS) * _PITCHES + pitches).astype(np.int64)
+    return [np.unique(notes[channels == each]) for each in np.unique(channels) if each != DRUM_CHANNEL]
+
+
+def _repeated(parts: list[NDArray[np.int64]], first: int, bars: int) -> float:
+    """The share of notes that return so many bars later, averaged over parts. The cadence may differ."""
+    start, lag = first * SLOTS * _PITCHES, bars * SLOTS * _PITCHES
+    shares = []
+    for notes in parts:
+        left, right = (each[(each >= start) & (each < start + lag * 3 // 4)] for each in (notes, notes - lag))
+        if len(left) + len(right) > 2 * bars:
+            shares.append(2 * len(np.intersect1d(left, right)) / (len(left) + len(right)))
+    return float(np.mean(shares or 0))
 
 
 def function_classes(loops: list[Loop], reference: list[Segment], *classes: tuple[str, ...]) -> Classes:
@@ -107,7 +139,7 @@ def variation_classes(track: Track, plain: Findings, loops: list[Loop]) -> Class
     """
     edges_s = np.array([loops[0].span.start, *(loop.span.end for loop in loops)]) / SECOND
     lengths_s = np.diff(edges_s)
-    written_s, channels = np.concatenate([_notes(path) for path in track.sources]).T
+    written_s, channels, _ = _notes(track).T
     notes = np.histogram2d(track.played_at(written_s), channels, (edges_s, np.arange(17)))[0]
     playing = notes / lengths_s[:, None] > 0.4
     melody = share_covered(edges_s, track.lead_s) > 0.3
@@ -130,8 +162,12 @@ def _written(track: Track, played_s: NDArray[np.float64]) -> NDArray[np.float64]
     return np.interp(played_s, track.played_at(written_s), written_s)
 
 
+def _notes(track: Track) -> NDArray[np.float64]:
+    """Rows of written time, channel and pitch."""
+    return np.concatenate([_notes_in(path) for path in track.sources])
+
+
 @cache
-def _notes(path: Path) -> NDArray[np.float64]:
-    """Rows of time and channel."""
-    struck = [(time_s, m.channel) for time_s, m in timed_messages(path) if m.type == "note_on" and m.velocity]
-    return np.reshape(struck, (-1, 2))
+def _notes_in(path: Path) -> NDArray[np.float64]:
+    struck = ((time_s, m) for time_s, m in timed_messages(path) if m.type == "note_on" and m.velocity)
+    return np.reshape([(time_s, message.channel, message.note) for time_s, message in struck], (-1, 3))

@@ -13,7 +13,7 @@ from ritornello.analysis.embeddings.registry import BASELINE, embedding_choices
 from ritornello.ui.icons import icon
 from ritornello.ui.panels.methods.method import SEGMENTER_TITLES, Method
 from ritornello.ui.panels.methods.rows import MethodRows
-from ritornello.ui.widgets import ElidedLabel, plain_label, plain_title, tool_button
+from ritornello.ui.widgets import ElidedLabel, named, plain_label, plain_title, tool_button
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -113,7 +113,8 @@ class MethodsStrip(QWidget):
 
 def _menu_button(name: str, fill: Callable[[QMenu], None]) -> QToolButton:
     """Its menu is filled as it opens, so that it knows of newly installed models."""
-    button = QToolButton(accessibleName=name, toolTip=name)
+    button = named(QToolButton(), name)
+    button.setToolTip(name)
     button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     button.setMenu(menu := QMenu(button))
     menu.aboutToShow.connect(menu.clear)
