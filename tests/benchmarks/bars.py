@@ -46,6 +46,7 @@ SETS = {
 }
 """Folder, start of the name, and how many seconds of each track are used."""
 MADMOM_RATE = 44_100
+SUNG_S = 120
 GOOD_F = 0.95
 PLACES_TRIED = 6
 
@@ -60,6 +61,11 @@ class Track(NamedTuple):
         return f_measure(self.truth.downbeats, grid.downbeats, self.span)
 
 
+def opening_of(audio, seconds):
+    sound = decode_audio(audio)
+    return Sound.from_array(sound.read(0, min(sound.frames, seconds * sound.rate)), sound.rate)
+
+
 def tracks(name, options):
     folder, prefix, longest_s = SETS[name]
     recorded = folder == "recorded_bars"
@@ -69,9 +75,7 @@ def tracks(name, options):
     for path in (path for path in paths if path.stem.startswith(prefix)):
         facts = json.loads(path.read_bytes())
         audio = path.with_suffix(".opus") if recorded else options.renders / folder / f"{path.stem}.flac"
-        sound = decode_audio(audio)
-        if longest_s:
-            sound = Sound.from_array(sound.read(0, min(sound.frames, longest_s * sound.rate)), sound.rate)
+        sound = opening_of(audio, longest_s) if longest_s else decode_audio(audio)
         start_s, end_s = facts.get("annotated_span", (0, sound.duration_s))
         span = Span(round(start_s * SECOND), round(end_s * SECOND))
         yield Track(path.stem, sound, Grid.from_seconds(*np.transpose(facts["beats"])), span)
@@ -176,7 +180,7 @@ def sung_recordings(options):
 def agreement(options):
     rows = []
     for path in sung_recordings(options):
-        sound = decode_audio(path)
+        sound = opening_of(path, SUNG_S)
         ours, theirs, span = (
             decode(heard(sound)),
             madmom_grid(path.stem, sound, options),

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]
 
-_COST_A_BEAT = {4: 0.0, 3: 0.03, 2: 0.2, 6: 0.15, 5: 0.2, 7: 0.2}
-_SHORT_BAR_COST = 9.0
-_HALF_BAR_COST = 7.5
+_COST_A_BEAT = {4: 0.0, 3: 0.03, 2: 0.3, 6: 0.15, 5: 0.2, 7: 0.2}
+_SHORT_BAR_COST = 15.0
+_HALF_BAR_COST = 12.0
 _NEW_METRE_COST = 14.0
 _CERTAIN = 1e6
 
@@ -34,11 +34,11 @@ def count_bars(
     usual = np.array([costs[count] for count in metre])
     gains -= np.where(metres[:, None] > 0, _CERTAIN / 1000 * (metres[:, None] != metre), usual)
     came_from = np.zeros(gains.shape, np.int16)
-    scores = np.zeros(len(metre))
-    for beat in range(len(odds)):
-        options = scores + (np.zeros_like(moves) if restarts[beat] else moves)
-        came_from[beat] = options.argmax(1)
-        scores = options.max(1) + gains[beat]
+    scores, rows, free = np.zeros(len(metre)), np.arange(len(metre)) * len(metre), np.zeros_like(moves)
+    for beat, restart in enumerate(restarts.tolist()):
+        options = scores + (free if restart else moves)
+        came_from[beat] = best = options.argmax(1)
+        scores = options.take(rows + best) + gains[beat]
     states = [int(scores.argmax())]
     for beat in range(len(odds) - 1, 0, -1):
         states.append(came_from[beat, states[-1]])

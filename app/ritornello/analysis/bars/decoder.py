@@ -31,9 +31,10 @@ _SURE_BEAT = 0.4
 _SURE_MARGIN = 0.5
 
 
+@lru_cache(maxsize=8)
 def decode(evidence: Evidence, hints: Hints = _NO_HINTS) -> Grid:
     """With no beat in the evidence and no anchors, the grid is empty."""
-    grid = _unaided(evidence, None)
+    grid = unaided(evidence, None)
     odds = downbeat_odds(evidence, grid.times)
     if hints.bar_length and len(grid.downbeats) > 1:
         grid, odds = _at_level(evidence, grid, hints.bar_length)
@@ -52,7 +53,8 @@ def downbeat_odds(evidence: Evidence, times: Counts) -> Floats:
 
 
 @lru_cache(maxsize=4)
-def _unaided(evidence: Evidence, period: float | None) -> Grid:
+def unaided(evidence: Evidence, period: float | None) -> Grid:
+    """The grid without hints or shading. `period`, in frames, overrules the choice of tempo."""
     times = np.rint(find_beats(evidence, period=period) * _FRAME).astype(np.int64)
     return _counted(times, downbeat_odds(evidence, times), (), np.zeros_like(times))
 
@@ -76,7 +78,7 @@ def _at_level(evidence: Evidence, grid: Grid, bar_length: Ticks) -> tuple[Grid, 
     octaves = np.log2(bar_length / usual_bar_length(grid))
     if abs(octaves - round(octaves)) > 0.25:
         beats_a_bar = np.median(beats_of_bars(grid))
-        grid, octaves = _unaided(evidence, float(bar_length / beats_a_bar / _FRAME)), 0
+        grid, octaves = unaided(evidence, float(bar_length / beats_a_bar / _FRAME)), 0
     if not round(octaves):
         return grid, downbeat_odds(evidence, grid.times)
     for _ in range(abs(round(octaves))):

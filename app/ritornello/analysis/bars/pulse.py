@@ -18,15 +18,15 @@ from ritornello.analysis.bars.steadiness import exact_beats, straightened
 Floats = NDArray[np.float64]
 
 _PERIODS = np.arange(12, 86)  # 250 to 35 beats a minute
-_USUAL_PERIOD = FPS * 60 / 125
+_USUAL_PERIOD = FPS * 60 / 110
 _SHORTEST_PIECE = 90 * FPS
 _LONGEST_PIECE = 8 * 60 * FPS
 _FLOOR = 0.03
 _STIFFNESS = 40.0
 _ROUNDING_COST = 0.1
 _EXACT_BONUS = 1.2
-_WEAK_RATIO = 0.5
-_LEVEL_PRIOR = 0.6
+_WEAK_RATIO = 0.85
+_LEVEL_PRIOR = 0.15
 _FAINTEST_BEAT = 0.12
 _CLEAR_BEAT = 0.3
 _AT_THE_START = 1.5
@@ -69,7 +69,7 @@ def _beats_of_piece(chances: Floats, period: float | None) -> Floats:
     free = _best_path(salience, 0.3 + 0.2 * np.square(np.log2(_PERIODS / _USUAL_PERIOD)))
     if len(free) < 4:
         return np.zeros(0)
-    period = period or _chosen_period(chances, free)
+    period = period or _chosen_period(chances, salience, free)
     exact = exact_beats(chances, free, period)
     if len(exact):
         salience += _EXACT_BONUS * np.exp(-np.square(_distance_to(exact, len(chances)) / 1.5))
@@ -119,7 +119,7 @@ def _best_path(salience: Floats, period_costs: Floats) -> Floats:
     return np.array(path[::-1], float)
 
 
-def _chosen_period(chances: Floats, beats: Floats) -> float:
+def _chosen_period(chances: Floats, salience: Floats, beats: Floats) -> float:
     """The commonest period, or its half, double or triple, by how strong the beats between would be."""
     strengths = strength_at(chances, beats)
     periods = moving_mean(np.diff(beats), 2)
@@ -130,18 +130,16 @@ def _chosen_period(chances: Floats, beats: Floats) -> float:
     agreeing = near[commonest] < 0.1
     period = float(np.average(periods[agreeing], weights=votes[agreeing]))
     # Judge over the whole piece, also where the first path ran at half or twice this tempo.
-    level = _best_path(
-        np.log((chances + _FLOOR) / (moving_mean(chances, FPS) + _FLOOR)), _costs_around(period)
-    )
-    strengths = strength_at(chances, level)
-    between = (
-        strength_at(chances, (level[1:] + level[:-1]) / 2).mean() / strengths.mean() if len(level) > 1 else 0
-    )
+    level = _best_path(salience, _costs_around(period))
+    areas = np.convolve(chances, np.ones(3), "same")  # A peak between two frames is lower, but as large.
+    strengths = strength_at(areas, level)
+    between = strength_at(areas, (level[1:] + level[:-1]) / 2).sum() / (strengths.sum() + 1e-9)
     scores = {period: 0.0, period / 2: np.log((between + 0.01) / _WEAK_RATIO)}
     for group in (2, 3):
         if windows := len(level) // 12:
-            means = np.sort(strengths[: windows * 12].reshape(windows, -1, group).mean(1), axis=1).sum(0)
-            scores[period * group] = -np.log((means[-2] / (means[-1] + 1e-9) + 0.01) / _WEAK_RATIO)
+            means = np.sort(strengths[: windows * 12].reshape(windows, -1, group).mean(1), axis=1)
+            weak = np.median(means[:, -2] / (means[:, -1] + 1e-9))
+            scores[period * group] = -np.log((weak + 0.01) / _WEAK_RATIO)
     possible = [option for option in scores if _PERIODS[0] <= option <= _PERIODS[-1]] or [period]
     return max(
         possible, key=lambda option: scores[option] - _LEVEL_PRIOR * np.log2(option / _USUAL_PERIOD) ** 2

@@ -12,9 +12,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from ritornello.errors import ModelError
+from ritornello.errors import AudioError, ModelError
 
-ROUNDS = ((3000, 4e-3), (7000, 4e-3), (12000, 3e-3))
+ROUNDS = ((1500, 4e-3), (2500, 4e-3), (7000, 3e-3))
 """Steps and peak learning rate."""
 _SOUNDFONTS = (
     *["sf2/FluidR3_GM.sf2"] * 4,
@@ -55,9 +55,13 @@ def run(options: argparse.Namespace) -> int:
     for done, job in enumerate(jobs):
         if done % 50 == 0:
             _say(f"Making examples: {done} of {len(jobs)}")
-        job()
+        try:
+            job()
+        except AudioError as error:
+            _say(f"Left out: {error}")
     for number in range(len(ROUNDS)):
         weights = train_round(options.work, number)
+    _say_scores(options.work, weights)
     shutil.copyfile(weights, options.out)
     return 0
 
@@ -83,6 +87,17 @@ def train_round(work: Path, number: int) -> Path:
     examples = corpus.load_examples(work, labels, validation=False)
     fit(examples, unfinished, steps=steps, rate=rate, start_from=previous if number else None, say=_say)
     return unfinished.rename(weights)
+
+
+def _say_scores(work: Path, weights: Path) -> None:
+    from ritornello.analysis.bars.built_in import load_network
+    from ritornello.analysis.training.bars import corpus, validation
+
+    labels = work / f"labels{len(ROUNDS) - 1}"
+    for kind, examples in corpus.load_examples(work, labels, validation=True).items():
+        if scorable := list(filter(validation.is_scorable, examples)):
+            score = validation.mean_downbeat_f(scorable, load_network(weights))
+            _say(f"Downbeat F on {len(scorable)} examples set aside from {kind}: {score:.3f}")
 
 
 def _say(message: str) -> None:

@@ -16,14 +16,14 @@ from ritornello.analysis.training.bars.learner import Learner
 from ritornello.files import written_aside
 
 SHARES = {
-    "recordings": 0.36,
+    "recordings": 0.34,
     "sung": 0.05,
     "modules": 0.09,
     "rwc_pop": 0.16,
     "whole_pop": 0.1,
-    "rwc_other": 0.13,
+    "rwc_other": 0.12,
     "game_midi": 0.06,
-    "pop909": 0.04,
+    "pop909": 0.07,
     "beatless": 0.01,
 }
 _BATCH = 12

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from ritornello.analysis.bars.built_in import chances_of
-from ritornello.analysis.bars.decoder import decode, downbeat_odds
+from ritornello.analysis.bars.decoder import downbeat_odds, unaided
 from ritornello.analysis.bars.evidence import FPS, Evidence, moving_mean
 from ritornello.analysis.bars.features import Views
 from ritornello.analysis.bars.network import Network
@@ -35,7 +35,9 @@ def label_recording(example: Path, target: Path, network: Network) -> None:
     ours = Evidence(*chances_of(network, views).T)
     theirs = _teacher_evidence(arrays["teacher"].astype(np.float32), len(ours.beat))
     both = Evidence((ours.beat + theirs.beat) / 2, (ours.downbeat + theirs.downbeat) / 2)
-    grid = decode(both)
+    # madmom marks strong and weak beats unequally, which says nothing about the metrical level.
+    gaps = np.diff(unaided(ours, None).times) * FPS / SECOND
+    grid = unaided(both, float(np.median(gaps)) if len(gaps) else None)
     target.unlink(missing_ok=True)
     if len(grid) < _FEWEST_BEATS:
         return

@@ -28,10 +28,7 @@ def f_measure(reference: Integers, estimate: Integers, span: Span) -> float:
 
 
 def mean_downbeat_f(examples: list[Example], network: Network) -> float:
-    scorable = [example for example in examples if is_scorable(example)]
-    return float(
-        np.mean([downbeat_f(example, decode(evidence_in(example, network))) for example in scorable])
-    )
+    return float(np.mean([downbeat_f(each, decode(evidence_in(each, network))) for each in examples]))
 
 
 def is_scorable(example: Example) -> bool:
