@@ -131,6 +131,7 @@ def _chosen_period(chances: Floats, salience: Floats, beats: Floats) -> float:
     period = float(np.average(periods[agreeing], weights=votes[agreeing]))
     # Judge over the whole piece, also where the first path ran at half or twice this tempo.
     level = _best_path(salience, _costs_around(period))
+    level = level[_audible(level, strength_at(chances, level))]
     areas = np.convolve(chances, np.ones(3), "same")  # A peak between two frames is lower, but as large.
     strengths = strength_at(areas, level)
     between = strength_at(areas, (level[1:] + level[:-1]) / 2).sum() / (strengths.sum() + 1e-9)
