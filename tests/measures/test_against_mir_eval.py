@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ritornello.measures.boundaries import Trim, boundary_score, segments_between, segments_from
+from ritornello.measures.boundaries import Trim, boundary_score, segments_from
 from ritornello.measures.grouping import grouping_scores
 from ritornello.model.time import SECOND, to_ticks
 
@@ -47,7 +47,7 @@ def test_pairwise_and_entropy(reference, estimate):
 
 def test_each_trim_removes_more_free_hits():
     reference = segments_from([(0, 2, "#"), (2, 20, "A"), (20, 38, "B"), (38, 40, "#")])
-    estimate = segments_between([0, 2, 30, 38, 40])
+    estimate = segments_from([(0, 2, ""), (2, 30, ""), (30, 38, ""), (38, 40, "")])
     scores = [boundary_score(reference, estimate, window=SECOND // 2, trim=trim).f for trim in Trim]
     assert scores == pytest.approx([4 / 5, 2 / 3, 0])
 

@@ -108,11 +108,6 @@ def without_outer_silence(segments: Sequence[Segment]) -> Sequence[Segment]:
     return segments[sounding[0] : sounding[-1] + 1] if sounding else ()
 
 
-def segments_between(times_s: Iterable[float]) -> list[Segment]:
-    """Unlabelled segments from a segmenter's boundaries, which include the track's two ends."""
-    return [Segment(start, end, "") for start, end in pairwise(sorted(set(map(to_ticks, times_s))))]
-
-
 def segments_from(rows: Iterable[tuple[float, float, str]]) -> list[Segment]:
     """Segments from rows of start and end in seconds, and label."""
     return [Segment(to_ticks(start), to_ticks(end), label) for start, end, label in rows]

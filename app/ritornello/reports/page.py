@@ -42,9 +42,6 @@ class Page:
     def heading(self, text: str) -> None:
         self._parts.append(f"<h2>{_text(text)}</h2>")
 
-    def paragraph(self, text: str) -> None:
-        self._parts.append(f"<p>{_text(text)}</p>")
-
     def note(self, text: str) -> None:
         if text:
             self._parts.append(f'<p class="note">{_text(text)}</p>')
