@@ -1,5 +1,8 @@
+import re
 import sys
+import tomllib
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -175,22 +178,21 @@ def test_a_missing_embedding_is_never_replaced(name, message):
         embedder_named(name)
 
 
-def test_a_plug_in_is_listed_and_used(sound, tmp_path, monkeypatch):
-    (package := tmp_path / "peaks-1.0.dist-info").mkdir()
-    (package / "METADATA").write_text("Name: peaks\nVersion: 1.0\n")
+def test_the_manual_s_plug_in_is_listed_and_used(sound, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[3] / "docs" / "models.md").read_text("utf-8")
+    files = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", manual, re.DOTALL))
+    [(group, offered)] = tomllib.loads(files["pyproject.toml"])["project"]["entry-points"].items()
+    (package := tmp_path / "example-1.0.dist-info").mkdir()
+    (package / "METADATA").write_text("Name: example\nVersion: 1.0\n")
     (package / "entry_points.txt").write_text(
-        "[ritornello.embeddings]\npeak = peaks:Peak\nbroken = absent:Net\n"
+        f"[{group}]\nspectrum = {offered['spectrum']}\nbroken = absent:Net"
     )
-    (tmp_path / "peaks.py").write_text(
-        "from ritornello.analysis.embeddings.clips import ClipEmbedder\n"
-        "class Peak(ClipEmbedder):\n"
-        "    rate = 8000\n"
-        "    def embed_clips(self, clips):\n"
-        "        return clips.max(axis=1, keepdims=True)\n"
-    )
+    (tmp_path / "spectrum_embedding.py").write_text(files["spectrum_embedding.py"], "utf-8")
     monkeypatch.syspath_prepend(tmp_path)
-    assert "peak" in [choice.name for choice in embedding_choices()]
-    assert 100 * embed(embedder_named("peak"), sound, BARS)[:, 0] == pytest.approx([2, 4.5, 6, 8], abs=0.01)
-    del sys.modules["peaks"]
+    assert "spectrum" in [choice.name for choice in embedding_choices()]
+    vectors = embed(embedder_named("spectrum"), sound, BARS)
+    assert vectors.shape == (len(BARS), 257)
+    assert (np.diff(vectors[:, 0]) > 0).all()  # The sound rises.
+    del sys.modules["spectrum_embedding"]
     with pytest.raises(ModelError, match=r"broken .* No module named 'absent'"):
         embedder_named("broken")
