@@ -46,33 +46,37 @@ def target_of(reference, lines, *, identities):
     return [replace(loop, label=numbers.get(loop.label, ANONYMOUS[0])) for loop in loops]
 
 
-def right_label(target, loops):
-    """The label that the last of `loops` needs, given that those before it are right."""
-    *before, loop = loops
-    wanted = target[len(before)].label
-    numbers = {
-        goal.label: made.label for goal, made in zip(target, before, strict=False) if goal.label in NUMBERED
-    }
-    if wanted == ANY or wanted in numbers:
-        return numbers.get(wanted, loop.label)
-    free = [label for label in NUMBERED if label not in {made.label for made in before}]
-    if wanted in NUMBERED:
-        return loop.label if loop.label in free else free[0]
-    still_needed = {goal.label for goal in target if goal.label in NUMBERED}.difference(numbers)
-    return (
-        loop.label
-        if (loop.label in free and len(free) > len(still_needed)) or loop.label in ANONYMOUS
-        else wanted
-    )
+def first_fault(target, loops, meanings):
+    """The index of the first wrong loop, and the label that it needs.
 
-
-def first_fault(target, loops):
-    """The index of the first wrong loop, and the label that it needs."""
+    `meanings` has the phrase of each number that the person has used, and they never go back on one.
+    """
+    meanings = dict(meanings)
     for index, (goal, loop) in enumerate(zip(target, loops, strict=False)):
-        label = right_label(target, loops[: index + 1])
+        label = right_label(target, index, loop.label, meanings)
         if (loop.span, loop.label) != (goal.span, label):
             return index, label
+        if label in NUMBERED:
+            meanings[label] = phrase_of(target, index)
     return None
+
+
+def phrase_of(target, index):
+    return target[index].label if target[index].label in NUMBERED else index
+
+
+def right_label(target, index, shown, meanings):
+    """The label on show if that will do. A phrase that never returns may have a number that is to spare."""
+    numbers, wanted = {phrase: number for number, phrase in meanings.items()}, target[index].label
+    if wanted == ANY:
+        return shown
+    if phrase_of(target, index) in numbers:
+        return numbers[phrase_of(target, index)]
+    free = [label for label in NUMBERED if label not in meanings]
+    if wanted in NUMBERED:
+        return shown if shown in free else free[0]
+    still_needed = {goal.label for goal in target if goal.label in NUMBERED}.difference(numbers)
+    return shown if (shown in free and len(free) > len(still_needed)) or shown in ANONYMOUS else wanted
 
 
 def by_hand(blank, target):
@@ -89,35 +93,30 @@ def by_hand(blank, target):
 
 
 def from_suggestions(blank, target, analysis):
-    annotation, actions, selected, tried = blank, Counter(), None, []
+    annotation, actions, meanings = blank, Counter(), {}
     while True:
         draft = suggest(analysis, annotation)
         pending = [block for block in review.pending(annotation, SCHEME, draft) if block.lane == "loop"]
         loops = sorted([*annotation.segments("loop"), *(b.segment for b in pending)], key=lambda s: s.span)
-        if (fault := first_fault(target, loops)) is None:
+        if (fault := first_fault(target, loops, meanings)) is None:
             actions["key"] += bool(pending)
             return review.accept(annotation, SCHEME, pending) if pending else annotation, actions
         index, label = fault
         block = Block("loop", loops[index])
-        earlier = [each for each in pending if each.segment.start < block.segment.start]
-        if earlier and annotation.segments("loop") in tried:
-            # A new number has renumbered the suggestions before it, and back again. Settle one of them.
-            annotation = review.accept(annotation, SCHEME, earlier[:1])
-            actions.update(key=1, click=1)
-            selected = None
-            continue
-        tried.append(annotation.segments("loop"))
         if block.segment.origin is Origin.SUGGESTED:
             annotation = review.accept(annotation, SCHEME, [block])
             block = Block("loop", replace(block.segment, origin=Origin.ACCEPTED))
         if block.segment.span != target[index].span:
             side = "end" if block.segment.start == target[index].start else "start"
-            annotation, _ = edits.move_edge(annotation, SCHEME, block, side, getattr(target[index], side))
+            annotation, block = edits.move_edge(annotation, SCHEME, block, side, getattr(target[index], side))
             actions["drag"] += 1
         else:
+            actions["click"] += 1
+        if block.segment.label != label:
             annotation = edits.substitute(annotation, SCHEME, block, replace(block.segment, label=label))
-            actions.update(key=1, click=int(selected != index))
-        selected = index
+            actions["key"] += 1
+        if label in NUMBERED:
+            meanings[label] = phrase_of(target, index)
 
 
 def replay(title, tracks, reference, *, identities):
@@ -129,7 +128,7 @@ def replay(title, tracks, reference, *, identities):
         results = by_hand(blank, target), from_suggestions(blank, target, analysis)
         for total, (annotation, actions) in zip(totals.values(), results, strict=True):
             made = list(annotation.segments("loop"))
-            assert len(made) == len(target) and first_fault(target, made) is None
+            assert len(made) == len(target) and first_fault(target, made, {}) is None
             total += actions
         loops += len(target)
     print(f"{title}: {len(tracks)} tracks, {loops} loops. Actions a loop:")
@@ -147,4 +146,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     corpus = Corpus(arguments.corpus, arguments.renders)
     replay("RWC-Pop, IRISA's blocks, edges only", corpus.tracks("rwc_pop"), "irisa_blocks", identities=False)
-    replay("POP909, edges and identities", corpus.tracks("pop909"), "annotator1", identities=True)
+    for labelling in ("annotator1", "annotator2"):
+        replay(
+            f"POP909, {labelling}, edges and identities", corpus.tracks("pop909"), labelling, identities=True
+        )

@@ -98,8 +98,10 @@ def boundaries(corpus, options):
 
 
 def audio_alone(corpus, options):
-    """As `boundaries`, on the built-in tracker's bars. Its model card says which songs it was trained on."""
-    against_cbm("RWC-Pop", corpus.tracks("rwc_pop"), "irisa_blocks", from_audio)
+    """As `boundaries`, on the built-in tracker's bars."""
+    songs = corpus.tracks("rwc_pop")
+    against_cbm("songs that the tracker wasn't trained on", songs[::FOLDS], "irisa_blocks", from_audio)
+    against_cbm("all songs", songs, "irisa_blocks", from_audio)
 
 
 def from_audio(track):

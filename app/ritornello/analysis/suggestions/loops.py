@@ -20,7 +20,7 @@ from ritornello.model.time import SECOND, Span
 LOOP = "loop"
 
 _GRANULARITY_LOG_ODDS = 2.0
-_TAUGHT_LOG_ODDS = 4.0  # What a person's decision on one bar line is worth where the same music returns.
+_TAUGHT_LOG_ODDS = 6.0  # What a person's decision on one bar line is worth where the same music returns.
 _REFUSED = -60.0
 _LEAST_PAUSE = 4 * SECOND  # Shorter silences are part of the music.
 _LONGEST_DECAY_BARS = 2
