@@ -84,7 +84,7 @@ def _attempt(work: Callable[[Track], Result], track: Track) -> Result | Failure:
     try:
         return work(track)
     except OSError as error:
-        return Failure(f"{error.filename or track.audio}: {error.strerror}.")
+        return Failure(f"{error.filename or track.audio}: {error.strerror or error}.")
     except MemoryError:
         return Failure(f"{track.audio}: there isn't enough memory for it.")
     except RitornelloError as error:

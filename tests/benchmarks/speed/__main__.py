@@ -76,7 +76,7 @@ class Bench:
             ("… Sonic Visualiser", self.visualiser, peers.VISUALISER_WAVE),
         ):
             runs = [
-                [seconds_until_shown(self.screen, *program(self.alone(name)), colour) for _ in range(5)]
+                [seconds_until_shown(self.screen, *program(self.alone(name)), colour) for _ in range(3)]
                 for name in inputs.SIZES
             ]
             yield title, *map(statistics.median, runs)
@@ -114,7 +114,11 @@ class Bench:
 
     def analyze(self):
         analyze = RITORNELLO, "analyze", "--out", self.work / "home" / "drafts"
-        yield "`analyze`, s", *(self.seconds(*analyze, inputs.audio_of(self.work, n)) for n in inputs.SIZES)
+        runs = zip(inputs.SIZES, (3, 3, 1), strict=True)
+        yield (
+            "`analyze`, s",
+            *(self.seconds(*analyze, inputs.audio_of(self.work, n), runs=r) for n, r in runs),
+        )
         chains = (
             peers.madmom_then_as_seg(inputs.audio_of(self.work, name), self.options.madmom_python, self.work)
             for name in ("clip", "song")
