@@ -20,8 +20,8 @@ Ritornello is under the MIT licence. Each sample's README and each model's card 
 licence; they are under `_internal/ritornello/_data`. The rest is other people's work, unchanged, with its
 notices in the folder of its name. `common/` has the full texts that those notices refer to.
 
-Qt, FFmpeg, libsndfile and libsoxr are under the LGPL. They are separate files under `_internal`, which you may
-replace. PyAV's FFmpeg comes with the x264 and x265 encoders, which are under the GPL, version 2 or later.
+Qt, FFmpeg, libsndfile and libsoxr are under the LGPL. They are separate files under `_internal`, which you
+may replace. PyAV's FFmpeg comes with the x264 and x265 encoders, which are under the GPL, version 2 or later.
 Ritornello never calls them, but whoever passes this bundle on must meet those licences' terms, which
 include offering the source.
 
@@ -37,7 +37,7 @@ def write(folder: Path, bundled: Iterable[str]) -> None:
     _copy(_COMMON_TEXTS.glob("*"), folder / "common")
     rows = [("python", sys.version.split()[0], "PSF-2.0", "https://www.python.org")]
     rows += _distributions(folder, files) + _system_packages(folder, files)
-    table = "".join(f"| {' | '.join(row)} |\n" for row in sorted(rows, key=lambda row: row[0].lower()))
+    table = "".join(f"| {' | '.join(row)} |\n" for row in sorted(set(rows), key=lambda row: row[0].lower()))
     (folder / "README.md").write_text(_INTRODUCTION + table, "utf-8")
 
 
@@ -59,6 +59,8 @@ def _distributions(folder: Path, bundled: set[Path]) -> list[tuple[str, ...]]:
             if any(map(_NOTICE.match, file.parts)) and file.suffix not in (".py", ".pyc"):
                 _copy([site / file], folder.joinpath(found.name, *file.parts[1:-1]))
         about = found.metadata
+        (folder / found.name).mkdir(exist_ok=True)
+        (folder / found.name / "METADATA").write_text(found.read_text("METADATA") or "", "utf-8")
         address = about.get("Home-page") or about.get("Project-URL", "").rpartition(" ")[2]
         rows.append((found.name, found.version, _licence_name(about), address))
     return rows

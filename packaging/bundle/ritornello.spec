@@ -15,8 +15,13 @@ from ritornello import __version__
 
 # The system's own must be used: these load its sound plug-ins, graphics drivers and font settings.
 LEFT_TO_THE_SYSTEM = ("libasound.so", "libstdc++.so", "libgcc_s.so", "libfontconfig.so", "libfreetype.so")
+LEFT_TO_THE_SYSTEM += ("libgbm.so", "libmvec.so")
 # Qt's theme for GNOME would bring all of GTK, and torch ships its own tests.
 UNWANTED = ("libqgtk3", "torch/bin/test_", "torch/test/", "torch/include/")
+UNWANTED += ("libgtk-3", "libgdk", "libatk", "libatspi", "libcairo", "libpango", "libepoxy", "libpixman")
+# Libraries that others would use if they were there.
+NEVER_IMPORTED = ["tkinter", "pytest", "_pytest", "hypothesis", "mypy", "IPython", "matplotlib"]
+NEVER_IMPORTED += ["jams", "librosa", "llvmlite", "mir_eval", "numba", "pandas", "readline"]
 
 
 def icon():
@@ -47,9 +52,9 @@ found = Analysis(
     hiddenimports=collect_submodules("ritornello", on_error="raise"),
     datas=[
         *((str(ROOT / name), f"ritornello/_data/{name}") for name in ("resources", "sample_projects")),
-        *collect_data_files("jams"),
+        *collect_data_files("kernels"),  # transformers imports it, and it reads a table as it loads.
     ],
-    excludes=["tkinter", "pytest", "_pytest", "hypothesis", "mypy", "IPython", "matplotlib"],
+    excludes=NEVER_IMPORTED,
     runtime_hooks=[str(HERE / "find_portaudio.py")],
 )
 binaries, datas = wanted(found.binaries), wanted(found.datas)
