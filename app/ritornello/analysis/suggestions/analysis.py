@@ -156,7 +156,8 @@ def _committee(cues: Cues, model: Model) -> tuple[Floats, Floats, Floats]:
         scores += Head(*(network[f"head.{field}"].T for field in Head._fields)).scores(hidden)
         units.append(hidden.lines[:-MARGIN])
         melody.append((1 + np.tanh((units[-1] @ network["lead.weight"] + network["lead.bias"]) / 2)) / 2)
-    return scores[:-MARGIN] / len(units), np.concatenate(units, axis=1), np.mean(melody, axis=(0, 2))
+    scores /= len(units)
+    return scores[:-MARGIN], np.concatenate(units, axis=1), np.mean(melody, axis=(0, 2))
 
 
 def _qualities(bars: Bars, melody: Floats) -> Floats:

@@ -194,4 +194,4 @@ def _degrees(bars: Bars) -> Floats:
     bass = pitch_classes(pooled(bars.pitch[..., :18], 2, axis=1) ** 2)
     classes = np.concatenate((bass, chroma[:, None]), axis=1)
     classes /= classes.max(axis=2, keepdims=True) + np.float32(1e-3)
-    return np.take_along_axis(classes, degrees[keys][:, None], axis=2).reshape(len(bars), -1) / 2
+    return np.take_along_axis(classes, degrees[keys][:, None], axis=2).reshape(len(bars), -1) / np.float32(2)

@@ -50,12 +50,12 @@ class Likeness(NamedTuple):
         return cls(
             np.maximum(in_key, transposed),
             np.maximum((views.melody + views.notes) / 2, transposed - np.float32(0.15)),
-            (views.sound + views.timbre + views.rhythm) / 3,
+            np.mean([views.sound, views.timbre, views.rhythm], axis=0),
         )
 
     @property
     def overall(self) -> Floats:
-        return (self.harmony + self.tune + self.sound) / 3
+        return np.mean(self, axis=0)
 
 
 def views_of(bars: Bars, embedding: Floats | None = None) -> Views:
@@ -131,7 +131,7 @@ def _in_any_key(chroma: Floats) -> Floats:
     """Each stretch of a stripe takes the transposition that suits it best."""
     vectors = _unit((chroma - chroma.mean(axis=2, keepdims=True)).reshape(len(chroma), -1))
     # The track's own key would make all its bars alike, so half of it is taken out.
-    vectors = _unit(vectors - moving_mean(vectors, around=16) / 2)
+    vectors = _unit(vectors - moving_mean(vectors, around=16) / np.float32(2))
 
     def transpositions() -> Iterator[Floats]:
         for semitones in range(1, 12):

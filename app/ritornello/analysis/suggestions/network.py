@@ -62,7 +62,7 @@ class Head(NamedTuple):
 
 def with_margin(cues: Cues) -> tuple[Cues, np.ndarray]:
     """The cues and their margin, and a column that is 1 on real lines."""
-    padded = (np.pad(array, [(0, MARGIN)] + [(0, 0)] * (array.ndim - 1)) for array in cues)
+    padded: list[Tensor] = [np.pad(array, [(0, MARGIN)] + [(0, 0)] * (array.ndim - 1)) for array in cues]
     return Cues(*padded), np.pad(np.ones((len(cues.lines), 1), np.float32), ((0, MARGIN), (0, 0)))
 
 

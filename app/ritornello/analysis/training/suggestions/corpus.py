@@ -70,7 +70,7 @@ class Track:
 
     def reference(self, name: str) -> list[Segment]:
         rows = self.facts["references"].get(name, [])
-        return list(segments_from([[*self.played_at(row[:2]), row[2]] for row in rows]))
+        return list(segments_from((*self.played_at(row[:2]).tolist(), row[2]) for row in rows))
 
     def audio(self) -> Path:
         """The recording, or the render, which is made if it is missing."""

@@ -18,7 +18,7 @@ from ritornello.ui.widgets import ElidedLabel, named, plain_label, plain_title, 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
 
-_HINT = "Click a row's loop, then Accept. ✓ marks a boundary that you have too."
+_HINT = "Click a loop to take it. ✓ marks an edge that you share."
 
 
 class MethodsStrip(QWidget):
