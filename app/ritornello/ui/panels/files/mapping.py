@@ -46,6 +46,7 @@ class MappingDialog(Dialog):
         for widget in (self._scroller, self._sketch, self.outcome):
             self.body.addWidget(widget, int(widget is self._scroller))
         self._list_labels()
+        self.lane.setFocus()
         self.resize(860, 620)
 
     def _chosen_lane(self) -> Lane:

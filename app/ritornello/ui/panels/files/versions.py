@@ -54,6 +54,7 @@ class VersionsDialog(Dialog):
             self.body.addWidget(plain_label(sketch.accessibleName(), tone="muted", bold=True))
             self.body.addWidget(sketch)
         self.go.setEnabled(False)
+        self.list.setFocus()  # Or Cancel would take it, and with it the Enter key.
         self.resize(820, 660)
         self.finished.connect(lambda: window.jobs.cancel(_JOB))
         window.jobs.start(_JOB, "Reading versions", partial(earlier_versions, saver, self._now), self._list)
@@ -69,7 +70,6 @@ class VersionsDialog(Dialog):
             [QTreeWidgetItem([_when(each.version), _KINDS[each.version.kind], each.change]) for each in found]
         )
         self.list.setCurrentIndex(self.list.model().index(0, 0))
-        self.list.setFocus()
 
     def _chosen(self) -> Earlier:
         return self._found[self.list.currentIndex().row()]
