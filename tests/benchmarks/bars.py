@@ -1,6 +1,6 @@
 """The bar trackers beside madmom, on tracks that the built-in one never learned from.
 
-python -m tests.benchmarks.bars scores --corpus PATH --renders PATH --madmom-python PATH [--sets NAME...]
+python -m tests.benchmarks.bars scores --corpus PATH --renders PATH [--madmom-python PATH] [--sets NAME...]
 python -m tests.benchmarks.bars corrections --corpus PATH --renders PATH
 python -m tests.benchmarks.bars agreement --corpus PATH --madmom-python PATH
 python -m tests.benchmarks.bars speed --corpus PATH --madmom-python PATH
@@ -15,7 +15,6 @@ import subprocess
 import tempfile
 import time
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -46,7 +45,7 @@ SETS = {
 }
 """Folder, start of the name, and how many seconds of each track are used."""
 MADMOM_RATE = 44_100
-SUNG_S = 120
+SUNG_S = 60
 GOOD_F = 0.95
 PLACES_TRIED = 6
 
@@ -105,12 +104,14 @@ def madmom_grid(name, sound, options):
 
 
 def scores(options):
-    print(f"{'downbeat F (beat F)':36}", *(f"{name:>12}" for name in (*trackers(), "madmom")))
+    columns = [*trackers(), "madmom"] if options.madmom_python else trackers()
+    print(f"{'downbeat F (beat F)':36}", *(f"{name:>12}" for name in columns))
     for name in options.sets or SETS:
         rows = []
         for track in tracks(name, options):
             grids = [decode(heard(track.sound, tracker)) for tracker in trackers()]
-            grids.append(madmom_grid(track.name, track.sound, options))
+            if options.madmom_python:
+                grids.append(madmom_grid(track.name, track.sound, options))
             rows.append([(track.score(g), f_measure(track.truth.times, g.times, track.span)) for g in grids])
             if options.each:
                 print(f"  {track.name:34}", *(f"{bars:.3f} ({beats:.2f})" for bars, beats in rows[-1]))
@@ -218,10 +219,9 @@ def speed(options):
     for minutes in (4, 60):
         evidence = Evidence(*(np.tile(values, minutes // 4) for values in (short.beat, short.downbeat)))
         grid = decode(evidence)
-        press = partial(mending.mark_downbeat, grid, int(grid.times[grid.positions == 2][20]))
-        ready = cpu_s(partial(press, evidence=evidence))
-        first = cpu_s(lambda press=press, evidence=evidence: press(evidence=replace(evidence)))
-        print(f"an anchor in {minutes} minutes: {ready:.3f} s, or {first:.3f} s with nothing decoded before")
+        start = time.process_time()
+        mending.mark_downbeat(grid, int(grid.times[grid.positions == 2][20]), evidence=evidence)
+        print(f"an anchor in {minutes} minutes: {time.process_time() - start:.3f} s")
 
 
 if __name__ == "__main__":

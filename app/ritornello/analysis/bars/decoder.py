@@ -24,6 +24,7 @@ _FRAME: Ticks = SECOND // FPS
 _NO_HINTS = Hints()
 _LONGEST_BEAT: Ticks = 4 * SECOND
 _ODDS_WEIGHT = 0.6
+_NEVER_CERTAIN = 0.003
 _OVERRULED = 1e-3
 _NEARBY_BEATS = 16
 _CLEAR_LEAD = 1.0
@@ -48,7 +49,7 @@ def downbeat_odds(evidence: Evidence, times: Counts) -> Floats:
     """Log-likelihood ratios, discounted because a network's neighbouring opinions aren't independent."""
     frames = times / _FRAME
     chances = evidence.downbeat.take(np.rint(frames).astype(int), mode="clip").astype(float)
-    odds = np.log(3 * (chances + 0.02) / (1.02 - chances))
+    odds = np.log(3 * (chances + _NEVER_CERTAIN) / (1 + _NEVER_CERTAIN - chances))
     return _ODDS_WEIGHT * odds * np.minimum(strength_at(evidence.beat, frames) / _SURE_BEAT, 1)
 
 

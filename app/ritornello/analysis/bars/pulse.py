@@ -18,6 +18,7 @@ from ritornello.analysis.bars.steadiness import exact_beats, straightened
 Floats = NDArray[np.float64]
 
 _PERIODS = np.arange(12, 86)  # 250 to 35 beats a minute
+_SLOWEST_CHOICE = FPS * 60 / 50  # Slower beats are followed, but are more likely half bars.
 _USUAL_PERIOD = FPS * 60 / 110
 _SHORTEST_PIECE = 90 * FPS
 _LONGEST_PIECE = 8 * 60 * FPS
@@ -141,7 +142,7 @@ def _chosen_period(chances: Floats, salience: Floats, beats: Floats) -> float:
             means = np.sort(strengths[: windows * 12].reshape(windows, -1, group).mean(1), axis=1)
             weak = np.median(means[:, -2] / (means[:, -1] + 1e-9))
             scores[period * group] = -np.log((weak + 0.01) / _WEAK_RATIO)
-    possible = [option for option in scores if _PERIODS[0] <= option <= _PERIODS[-1]] or [period]
+    possible = [option for option in scores if _PERIODS[0] <= option <= _SLOWEST_CHOICE] or [period]
     return max(
         possible, key=lambda option: scores[option] - _LEVEL_PRIOR * np.log2(option / _USUAL_PERIOD) ** 2
     )

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ritornello.errors import AudioError, ModelError
 
-ROUNDS = ((1500, 4e-3), (2500, 4e-3), (7000, 3e-3))
+ROUNDS = ((1500, 4e-3), (2500, 4e-3), (7900, 3e-3))
 """Steps and peak learning rate."""
 _SOUNDFONTS = (
     *["sf2/FluidR3_GM.sf2"] * 4,
