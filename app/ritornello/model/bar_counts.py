@@ -122,7 +122,7 @@ def meant_time(grid: Grid, time: Ticks) -> Ticks:
     """The beat, or else the offbeat, that a key pressed at `time` was aimed at; or `time` itself."""
     if len(grid) < 2:
         return time
-    length = beat_lengths(grid.times)[nearest(grid.times, time)]
+    length = int(beat_lengths(grid.times)[nearest(grid.times, time)])
     for options, reach in ((grid.times, 0.25), (subdivided(grid.times, 2), 0.12)):
         option = int(options[nearest(options, time)])
         if abs(option - time) <= min(reach * length, 150 * MILLISECOND):

@@ -4,6 +4,7 @@ It runs in madmom's own Python, which needn't have Ritornello.
 """
 
 import sys
+from typing import Any
 
 import numpy as np
 
@@ -27,7 +28,8 @@ def export(path: str) -> None:
         arrays[f"peepholes{depth}"] = [[four[n].peephole_weights for n in (0, 1, 3)] for four in gates]
     arrays["weights"] = [layers[3].weights for layers in networks]
     arrays["bias"] = [layers[3].bias for layers in networks]
-    np.savez(path, **{name: np.array(array, np.float32) for name, array in arrays.items()})
+    singles: dict[str, Any] = {name: np.array(array, np.float32) for name, array in arrays.items()}
+    np.savez(path, **singles)
 
 
 if __name__ == "__main__":

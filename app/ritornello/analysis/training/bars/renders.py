@@ -83,7 +83,7 @@ def _synthesised(midi: Any, soundfont: Path) -> Samples:
 
 def _timeline(midi: Any) -> tuple[list[tuple[float, Any]], np.ndarray]:
     """Timed messages, and the written beats: none if the notes were played without regard to them."""
-    timed = []
+    timed: list[tuple[int, Any]] = []
     for track in midi.tracks:
         timed += zip(np.cumsum([message.time for message in track]).tolist(), track, strict=True)
     timed.sort(key=lambda event: event[0])
@@ -161,4 +161,4 @@ def _reverberant(samples: Samples, wet: float, rng: np.random.Generator) -> Samp
     response[0] = 1
     size = (_EXCERPT_S + 5) * RATE
     spectrum = np.fft.rfft(samples, size) * np.fft.rfft(response.astype(np.float32), size)
-    return np.fft.irfft(spectrum)[: len(samples)]
+    return np.fft.irfft(spectrum)[: len(samples)].astype(np.float32)
