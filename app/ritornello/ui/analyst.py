@@ -25,7 +25,7 @@ from ritornello.model.annotation import Annotation
 from ritornello.model.edits import Block
 from ritornello.model.grid import Grid
 from ritornello.ui.editor import Editor
-from ritornello.ui.jobs import AFTER_AN_EDIT_S, Jobs
+from ritornello.ui.jobs import Jobs, pause_after_edit_s
 from ritornello.ui.settings import Settings
 from ritornello.ui.workspace import Workspace
 
@@ -181,7 +181,7 @@ class Analyst(QObject):
     def _annotation_changed(self) -> None:
         grid = self._editor.annotation.grid
         if self._features is None or self.evidence is None or grid == self._analysed_grid:
-            self._suggest(after_s=AFTER_AN_EDIT_S)
+            self._suggest(after_s=pause_after_edit_s(self._editor.annotation.duration))
             return
         self._analysed_grid, self._draft, self.bars = grid, None, None
         for stale in ("vectors", "segments", "suggest", "similarity"):

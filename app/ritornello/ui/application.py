@@ -20,7 +20,7 @@ from ritornello.ui.window import Window
 
 
 def make_application() -> QApplication:
-    sys.setswitchinterval(0.001)  # Painting gives up the interpreter's lock often, and must get it back soon.
+    sys.setswitchinterval(0.0002)  # Painting often gives up the interpreter's lock, and needs it back soon.
     application = QApplication(["ritornello"])
     application.setApplicationName("Ritornello")
     application.setApplicationVersion(__version__)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF
 from ritornello.model.annotation import Annotation, Lane
 from ritornello.model.scheme import LaneKind, Scheme
 from ritornello.ui import theme
-from ritornello.ui.jobs import AFTER_AN_EDIT_S
+from ritornello.ui.jobs import pause_after_edit_s
 from ritornello.ui.timeline.lane_row import LaneRow, span_text
 
 if TYPE_CHECKING:
@@ -78,7 +78,13 @@ class FormRow(LaneRow):
         self._jobs.cancel("form")
         if any(lane.segments for lane in annotation.lanes):
             work = partial(_form, annotation, scheme)
-            self._jobs.start("form", "", lambda progress: work(), self._take, after_s=AFTER_AN_EDIT_S)
+            self._jobs.start(
+                "form",
+                "",
+                lambda progress: work(),
+                self._take,
+                after_s=pause_after_edit_s(annotation.duration),
+            )
         else:
             self._take((_EMPTY, {}, _WAITING))
 

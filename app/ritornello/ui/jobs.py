@@ -12,9 +12,15 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from ritornello.errors import Cancelled, RitornelloError
+from ritornello.model.time import SECOND, Ticks
 from ritornello.ui.workers import Workers
 
-AFTER_AN_EDIT_S = 0.1
+_SONG_LENGTH = 10 * 60 * SECOND
+
+
+def pause_after_edit_s(duration: Ticks) -> float:
+    """Work on a long track takes long and can't be stopped midway, so it waits for a longer pause."""
+    return 0.1 * max(duration / _SONG_LENGTH, 1)
 
 
 @dataclass(eq=False)

@@ -1,5 +1,6 @@
 """Times the real window from inside, and prints JSON: `python -m tests.benchmarks.speed.window WORK NAME`."""
 
+import gc
 import json
 import sys
 import time
@@ -98,6 +99,7 @@ def main(work, name):
     person = Person(Waiter())
     person.window.resize(WIDTH, HEIGHT)
     application.processEvents()
+    gc.freeze()  # As the entry point does.
     if name == "archive":
         workspace = person.window.workspace
         figures = {"open_ms": ms_of(lambda: person.drop(work / name), lambda: workspace.peaks, person)}

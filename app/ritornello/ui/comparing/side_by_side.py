@@ -21,7 +21,7 @@ from ritornello.model.annotation import Annotation, Status
 from ritornello.project.names import folded
 from ritornello.ui.arrivals import Arrivals, versions_on_disk
 from ritornello.ui.comparing.view import DRAFT, From, Source, View, view_of
-from ritornello.ui.jobs import AFTER_AN_EDIT_S
+from ritornello.ui.jobs import pause_after_edit_s
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -218,7 +218,7 @@ class SideBySide(QObject):
     def _follow_edits(self) -> None:
         self._obey_project()
         if self.editing_first and self._editor.annotation is not self._own:
-            self._refresh(after_s=AFTER_AN_EDIT_S)
+            self._refresh(after_s=pause_after_edit_s(self._editor.annotation.duration))
 
     def _obey_project(self) -> None:
         project = self._workspace.project

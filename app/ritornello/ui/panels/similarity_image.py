@@ -14,7 +14,7 @@ from ritornello.analysis.suggestions.analysis import BarAnalysis
 from ritornello.model.time import Ticks
 from ritornello.ui import theme
 from ritornello.ui.heat import heat_colours
-from ritornello.ui.jobs import AFTER_AN_EDIT_S
+from ritornello.ui.jobs import pause_after_edit_s
 from ritornello.ui.timeline.waveform import main_lane
 from ritornello.ui.widgets import plain_tip
 
@@ -47,7 +47,7 @@ class SimilarityImage(pg.GraphicsView):
         self.box.addItem(self._image)
         for item in (self._loops, self._selection, self._playhead):
             self.box.addItem(item, ignoreBounds=True)
-        soon = QTimer(self, singleShot=True, interval=round(1000 * AFTER_AN_EDIT_S))
+        soon = self._soon = QTimer(self, singleShot=True)
         soon.timeout.connect(self._outline_loops)
         window.editor.changed.connect(soon.start)
         window.analyst.suggestions_changed.connect(soon.start)
@@ -58,6 +58,7 @@ class SimilarityImage(pg.GraphicsView):
         self._edges, self._playhead_cell = bars.similarity_edges, -1
         self._image.setImage((bars.similarity * 255).astype(np.uint8), levels=(0, 255), lut=heat_colours())
         cells = len(bars.similarity)
+        self._soon.setInterval(round(1000 * pause_after_edit_s(bars.duration)))
         self.box.setLimits(minXRange=min(8, cells), minYRange=min(8, cells))
         self.box.setRange(QRectF(0, 0, cells, cells))
         self.box.enableAutoRange()
