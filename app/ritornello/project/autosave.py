@@ -22,6 +22,8 @@ from ritornello.project.versions import Version, carry_unsaved
 
 PAUSE_S = 0.2
 """Between writes, so that a drag or a burst of taps is saved a few times and not hundreds."""
+_PAINT_S = 0.02
+"""Before a write, so that it doesn't compete with drawing the edit."""
 WATCH_S = 0.5
 """Between looks at the file, and between tries after a failure."""
 
@@ -178,7 +180,8 @@ class Autosaver:
                 self._tell()
 
     def _round(self) -> None:
-        woken = self._wake.wait(WATCH_S)
+        if woken := self._wake.wait(WATCH_S):
+            self._closed.wait(_PAINT_S)
         self._wake.clear()
         started = time.monotonic()
         self._tell()
