@@ -34,10 +34,6 @@ def beats_of_bars(grid: Grid) -> Integers:
     return np.diff(np.flatnonzero(grid.positions == 1))
 
 
-def usual_bar_length(grid: Grid) -> Ticks:
-    return int(np.median(np.diff(grid.downbeats)))
-
-
 def regular_stretches(grid: Grid) -> Stretches:
     """The pickup and the last, open bar count with their neighbours."""
     counts = beats_of_bars(grid)

@@ -24,7 +24,6 @@ from ritornello.model.bar_counts import (
     recounted,
     regular_stretches,
     subdivided,
-    usual_bar_length,
 )
 from ritornello.model.grid import Grid, Hints
 from ritornello.model.time import MILLISECOND, SECOND, Span, Ticks
@@ -126,7 +125,7 @@ def mark_downbeat(grid: Grid, time: Ticks) -> Grid:
     if time < 0:
         raise RefusedEdit("A downbeat can't lie before the track starts.")
     time = meant_time(grid, time)
-    reach = usual_bar_length(grid) * 0.9 if len(grid.downbeats) > 1 else SHORTEST_BAR
+    reach = grid.usual_bar * 0.9 if len(grid.downbeats) > 1 else SHORTEST_BAR
     anchors = np.array([at for at in grid.hints.anchors if abs(at - time) > reach], np.int64)
     grid = anchored(replace(grid, hints=replace(grid.hints, anchors=tuple(anchors.tolist()))), time)
     times = beats_through(grid.times, grid.hints.anchors)
@@ -193,10 +192,10 @@ def set_metre(grid: Grid, time: Ticks, beats_a_bar: int) -> Grid:
 def halve_bars(grid: Grid) -> Grid:
     """Twice as many bars. Long or quick bars are split between their beats; others get twice the beats."""
     _need_bars(grid, "halve")
-    if usual_bar_length(grid) < 4 * SHORTEST_BAR:
+    if grid.usual_bar < 4 * SHORTEST_BAR:
         raise RefusedEdit("The bars are too short to halve.")
     metre = int(np.median(beats_of_bars(grid)))
-    split = metre % 2 == 0 and (metre > 4 or (metre == 4 and np.median(np.diff(grid.times)) < _QUICK_BEAT))
+    split = metre % 2 == 0 and (metre > 4 or (metre == 4 and grid.usual_beat < _QUICK_BEAT))
     halves, metres = subdivided(grid.times, 2), regular_stretches(grid).metres
     counts = (2 * (grid.positions - 1)[:, None] + [0, 1]).ravel()[:-1]
     middles = counts == np.repeat(metres, 2)[:-1]
@@ -226,7 +225,7 @@ def double_bars(grid: Grid, *, odds: NDArray[np.floating] | None = None) -> Grid
 
 def _at_new_level(grid: Grid, *, keep_metres: bool) -> Grid:
     metres = grid.hints.metres if keep_metres else ()
-    return replace(grid, hints=Hints(grid.hints.anchors, metres, usual_bar_length(grid)))
+    return replace(grid, hints=Hints(grid.hints.anchors, metres, grid.usual_bar))
 
 
 def _index_of_line(grid: Grid, line: Ticks) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -21,6 +21,11 @@ _SONG_LENGTH = 10 * 60 * SECOND
 def pause_after_edit_s(duration: Ticks) -> float:
     """Work on a long track takes long and can't be stopped midway, so it waits for a longer pause."""
     return 0.1 * max(duration / _SONG_LENGTH, 1)
+
+
+def keys_meant_by(key: str, keys: Iterable[str]) -> list[str]:
+    """A key that ends in a full stop stands for every key that starts with it."""
+    return [each for each in keys if each == key or (key.endswith(".") and each.startswith(key))]
 
 
 @dataclass(eq=False)
@@ -78,12 +83,8 @@ class Jobs(QObject):
         self.changed.emit()
 
     def cancel(self, key: str) -> None:
-        """A key that ends in a full stop cancels every job whose key starts with it."""
-        for job in [
-            j for j in self.running.values() if j.key == key or (key.endswith(".") and j.key.startswith(key))
-        ]:
-            job.cancelled = True
-            del self.running[job.key]
+        for each in keys_meant_by(key, self.running):
+            self.running.pop(each).cancelled = True
             self.changed.emit()
 
     def post(self, call: Callable[[], object]) -> None:

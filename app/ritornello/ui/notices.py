@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from ritornello.ui.icons import icon
+from ritornello.ui.jobs import keys_meant_by
 from ritornello.ui.widgets import button, plain_label, tool_button
 
 _LONGEST_TEXT = 700
@@ -66,8 +67,7 @@ class Notices(QWidget):
         self._layout.addWidget(self.shown[key])
 
     def dismiss(self, key: str) -> None:
-        """A key that ends in a full stop dismisses every notice whose key starts with it."""
-        for each in [k for k in self.shown if k == key or (key.endswith(".") and k.startswith(key))]:
+        for each in keys_meant_by(key, self.shown):
             notice = self.shown.pop(each)
             notice.hide()
             notice.deleteLater()

@@ -16,7 +16,7 @@ from ritornello.analysis.bars.counting import Counts, Floats, count_bars
 from ritornello.analysis.bars.evidence import FPS, Evidence, moving_mean, runs_of
 from ritornello.analysis.bars.pulse import find_beats, strength_at
 from ritornello.model import grid_edits
-from ritornello.model.bar_counts import beats_of_bars, beats_through, regular_stretches, usual_bar_length
+from ritornello.model.bar_counts import beats_of_bars, beats_through, regular_stretches
 from ritornello.model.grid import Grid, Hints
 from ritornello.model.time import SECOND, Span, Ticks
 
@@ -76,7 +76,7 @@ def _metres_at(times: Counts, hints: Hints) -> Counts:
 
 def _at_level(evidence: Evidence, grid: Grid, bar_length: Ticks) -> tuple[Grid, Floats]:
     """The network's opinions are of its own level, so at another the regrouped bars stand in for them."""
-    octaves = np.log2(bar_length / usual_bar_length(grid))
+    octaves = np.log2(bar_length / grid.usual_bar)
     if abs(octaves - round(octaves)) > 0.25:
         beats_a_bar = np.median(beats_of_bars(grid))
         grid, octaves = unaided(evidence, float(bar_length / beats_a_bar / _FRAME)), 0

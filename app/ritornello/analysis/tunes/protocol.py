@@ -17,6 +17,7 @@ from ritornello.analysis.tunes.method import Example, Method
 from ritornello.analysis.tunes.naming import performer_key, tunes_of
 from ritornello.audio.sound import Sound
 from ritornello.errors import ProjectError
+from ritornello.measures.agreement import mean_of
 from ritornello.progress import Progress, no_progress, part_of
 from ritornello.project.cache import Cache
 from ritornello.project.project import Project, Track
@@ -68,12 +69,12 @@ class Result:
         same = [t.windows_same_performer for t in trials if t.windows_same_performer is not None]
         return {
             "window_accuracy": sum(trial.windows_right for trial in trials) / windows,
-            "top_1": _share([trial.place == 1 for trial in trials]),
-            "top_5": _share([trial.place <= 5 for trial in trials]),
+            "top_1": mean_of([trial.place == 1 for trial in trials]),
+            "top_5": mean_of([trial.place <= 5 for trial in trials]),
             "same_performer": sum(same) / windows if same else None,
-            "confident": _share([trial.confident for trial in trials]),
-            "confident_right": _share([trial.place == 1 for trial in trials if trial.confident]),
-            "confident_when_absent": _share([trial.confident_when_absent for trial in trials]),
+            "confident": mean_of([trial.confident for trial in trials]),
+            "confident_right": mean_of([trial.place == 1 for trial in trials if trial.confident]),
+            "confident_when_absent": mean_of([trial.confident_when_absent for trial in trials]),
         }
 
 
@@ -166,8 +167,3 @@ def _middle_of(sound: Sound, share: float) -> Sound:
     excerpt = Sound.from_array(sound.read_mono(margin, sound.frames - margin), sound.rate)
     excerpt.content_hash, excerpt.path = f"{sound.content_hash} less {margin} at each end", sound.path
     return excerpt
-
-
-def _share(outcomes: Sequence[bool | None]) -> float | None:
-    known = [outcome for outcome in outcomes if outcome is not None]
-    return sum(known) / len(known) if known else None

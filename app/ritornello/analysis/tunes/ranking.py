@@ -17,6 +17,7 @@ from ritornello.analysis.tunes.alignment import Costs, chained_scores
 from ritornello.analysis.tunes.chroma import Profile
 from ritornello.analysis.tunes.pitches import Floats
 from ritornello.progress import Progress, no_progress, part_of
+from ritornello.words import counted
 
 Tune = TypeVar("Tune", bound=Hashable)
 
@@ -68,7 +69,7 @@ def signed_shift(shift: int) -> int:
 def shift_text(shift: int) -> str:
     if not shift:
         return "in the same key"
-    return f"{abs(shift)} semitone{'s' * (abs(shift) > 1)} {'higher' if shift > 0 else 'lower'}"
+    return f"{counted(abs(shift), 'semitone')} {'higher' if shift > 0 else 'lower'}"
 
 
 def rank(

@@ -8,6 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSlider, QToolButton, QWidget
 
 from ritornello.ui.widgets import ElidedLabel, named, plain_label, tool_button
+from ritornello.words import counted
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -63,7 +64,7 @@ class ReviewStrip(QWidget):
     def _show(self) -> None:
         analyst, count = self._analyst, len(self._analyst.pending)
         if count:
-            self.count.setText(f"{count:,} suggestion{'s' * (count != 1)}")
+            self.count.setText(counted(count, "suggestion"))
         elif not analyst.may_suggest:
             self.count.setText("Suggestions are off in this project.")
         else:
