@@ -99,12 +99,13 @@ class Analyst(QObject):
 
     def set_granularity(self, granularity: float) -> None:
         self.granularity = min(max(granularity, -1.0), 1.0)
-        self.catch_up()
+        self._suggest()
         self.granularity_changed.emit()
 
     def catch_up(self) -> None:
-        """Suggest again now, for a person who is waiting for the result."""
-        self._suggest()
+        """If an edit's suggestions are still to come, make them now: the person is waiting for them."""
+        if _JOBS + "suggest" in self._jobs.running:
+            self._suggest()
 
     def offer(self, suggestions: Annotation | None) -> None:
         """Show suggestions from elsewhere in place of the analysis's own, until None or the next track."""
