@@ -6,7 +6,6 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QApplication,
     QComboBox,
-    QFileDialog,
     QHeaderView,
     QLineEdit,
     QScrollBar,
@@ -15,6 +14,7 @@ from PySide6.QtWidgets import (
 from ritornello.ui.panels.command_list import CommandSearch, KeyEditor
 from ritornello.ui.panels.key_sheet import KeySheet
 from tests.workflows.driver import LEFT
+from tests.workflows.file_steps import pick
 
 
 def shown(person, kind):
@@ -53,12 +53,13 @@ def test_no_two_commands_ask_for_one_key(person):
     assert [key for key, count in asked.items() if count > 1] == []
 
 
-def test_the_key_sheet_is_one_page(person, tmp_path, monkeypatch, qtbot):
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "keys.pdf"), ""))
+def test_the_key_sheet_is_one_page(person, tmp_path, qtbot):
     person.press("F1")
     sheet = shown(person, KeySheet)
     assert "This is a downbeat D" in sheet.page.accessibleDescription()
     qtbot.mouseClick(next(b for b in sheet.findChildren(QAbstractButton) if "PDF" in b.text()), LEFT)
+    pick(person, tmp_path / "keys.pdf")
+    person.settle()
     assert b"/Count 1\n" in (tmp_path / "keys.pdf").read_bytes()
 
 

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog
 
 from ritornello.model.annotation import Origin
 from ritornello.project.project import Project
 from ritornello.ui.panels.methods.row import MethodRow
 from ritornello.ui.panels.methods.strip import MethodsStrip
+from tests.workflows import file_steps
 from tests.workflows.driver import LEFT
 
 
@@ -79,23 +79,25 @@ def test_loops_are_accepted_from_any_row_and_rows_are_scored_against_them(compar
     assert all(block.segment.confidence for block in person.window.analyst.pending)
 
 
-def test_a_chosen_embedding_decides_the_boundaries_and_a_bad_one_is_named(comparing, tmp_path, monkeypatch):
+def test_a_chosen_embedding_decides_the_boundaries_and_a_bad_one_is_named(comparing, tmp_path):
     person, good, empty = comparing, tmp_path / "blocks & more", tmp_path / "empty"
     good.mkdir()
     empty.mkdir()
     times_s = person.annotation.grid.downbeats[::6] / 1e9
     np.savez(good / "first-light.npz", embeddings=np.eye(len(times_s)), times=times_s)
     pick(person, "segmenter", "CBM")
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(good))
     pick(person, "embedding", "From a folder…")
+    file_steps.pick(person, good)
+    person.settle()
     assert [span.start for span in suggested_loops(person)][:6] == [person.bar(n) for n in range(1, 37, 6)]
     assert spans(rows(person)["CBM on blocks & more"]) == suggested_loops(person)
 
     pick(person, "others", "LSD on Barwise TF")
     assert "LSD on Barwise TF" not in rows(person)
 
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(empty))
     pick(person, "embedding", "From a folder…")
+    file_steps.pick(person, empty)
+    person.settle()
     assert str(empty) in rows(person)["CBM on empty"].hint
     assert suggested_loops(person) == []
 

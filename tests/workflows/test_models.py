@@ -3,12 +3,12 @@ import threading
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog
 
 from ritornello.analysis.models.store import ModelStore
 from ritornello.ui.panels.models import ModelsPanel
 from tests.analysis.models.model_server import publish, serving
 from tests.workflows.driver import LEFT
+from tests.workflows.file_steps import pick
 
 
 @pytest.fixture
@@ -56,19 +56,20 @@ def test_a_download_shows_progress_is_cancelled_carries_on_and_is_removed(server
     assert "404" in panel.cards["voice"].state.text()
 
 
-def test_models_come_from_a_folder_or_by_hub_name(server, opened, tmp_path, monkeypatch):
+def test_models_come_from_a_folder_or_by_hub_name(server, opened, tmp_path):
     (person, panel), store, folder = opened, ModelStore.default(), tmp_path / "mert"
     publish(server, "/someone/hubert")
     folder.mkdir()
     for path, content in server.files.items():
         (folder / path.rpartition("/")[2]).write_bytes(content)
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
 
     panel.cards["voice"].add.menu().actions()[1].trigger()
+    pick(person, folder)
     person.settle()
     assert "these aren't the weights of Voice" in panel.cards["voice"].state.text()
 
     QTest.mouseClick(panel.buttons["Add a folder…"], LEFT)
+    pick(person, folder)
     person.settle()
     assert (store.has("my-mert"), store.has("mert")) == (True, False)
 

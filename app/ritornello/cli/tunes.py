@@ -20,6 +20,7 @@ from ritornello.project.cache import Cache
 from ritornello.project.project import Project
 from ritornello.reports.table import printable
 from ritornello.reports.tunes import protocol_json, protocol_table, ranking_json, ranking_table
+from ritornello.words import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -88,7 +89,7 @@ def _add(options: argparse.Namespace) -> int:
     if options.json:
         print(json.dumps({"performances": held, "tunes": tunes, "problems": problems}))
     else:
-        print(f"The library holds {held} performance{'s' * (held != 1)} of {tunes} tune{'s' * (tunes != 1)}.")
+        print(f"The library holds {counted(held, 'performance')} of {counted(tunes, 'tune')}.")
     return 1 if problems else 0
 
 

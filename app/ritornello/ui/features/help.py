@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 
 from ritornello import __version__
 from ritornello.errors import RitornelloError
 from ritornello.ui.commands import Command
 from ritornello.ui.panels.command_list import CommandSearch, KeyEditor
+from ritornello.ui.panels.files.choosers import choose_new_file
 from ritornello.ui.panels.key_sheet import KeySheet, save_sheet
 from ritornello.ui.tour import Tour
 
@@ -27,16 +28,15 @@ It runs on Qt (LGPL), FFmpeg and PortAudio.</p>"""
 def install(window: Window) -> None:
     commands, tour = window.commands, Tour(window)
 
-    def save_keys() -> None:
-        offered = str(Path.home() / "Ritornello keys.pdf")
-        if name := QFileDialog.getSaveFileName(window, "Save the key sheet", offered, "PDF (*.pdf)")[0]:
-            try:
-                save_sheet(commands, Path(name))
-            except OSError as error:
-                raise RitornelloError(f"{name}: {error.strerror}.") from error
+    def save_keys(path: Path) -> None:
+        try:
+            save_sheet(commands, path)
+        except OSError as error:
+            raise RitornelloError(f"{path}: {error.strerror}.") from error
 
     def show_keys() -> None:
-        KeySheet(window, commands, lambda: window.attempt(save_keys)).show()
+        title, name = "Save the key sheet", "Ritornello keys.pdf"
+        KeySheet(window, commands, lambda: choose_new_file(window, title, name, save_keys)).show()
 
     def search() -> None:
         CommandSearch(window, commands).show()

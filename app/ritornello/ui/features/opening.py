@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFileDialog
 
 from ritornello.model.checks import flaws
 from ritornello.project.audio_files import AUDIO_SUFFIXES
 from ritornello.project.manifest import MANIFEST
 from ritornello.ui.commands import Command
+from ritornello.ui.panels.files.choosers import choose_files, choose_folder
 from ritornello.ui.panels.name_dialog import ask_name
 from ritornello.ui.panels.tracks import TracksPanel
 from ritornello.ui.panels.welcome import Welcome
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ritornello.ui.window import Window
 
 _MOST_RECENT = 8
+_KINDS = f"Audio, video and projects (*{' *'.join(sorted(AUDIO_SUFFIXES))} {MANIFEST})"
 
 
 class Opening:
@@ -39,20 +40,17 @@ class Opening:
             self._workspace.set_annotator(name)
         return bool(name)
 
-    def choose_files(self, title: str) -> list[Path]:
-        patterns = " ".join([*(f"*{suffix}" for suffix in sorted(AUDIO_SUFFIXES)), MANIFEST])
-        kinds = f"Audio, video and projects ({patterns});;All files (*)"
-        return list(map(Path, QFileDialog.getOpenFileNames(self._window, title, self._nearby(), kinds)[0]))
+    def open_files(self) -> None:
+        choose_files(self._window, "Open", _KINDS, self._window.open, self._nearby())
 
     def open_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(
-            self._window, "Open a folder or project", self._nearby()
-        ):
-            self._window.open([Path(folder)])
+        title = "Open a folder or project"
+        choose_folder(self._window, title, lambda folder: self._window.open([folder]), self._nearby())
 
     def add_audio(self) -> None:
-        if paths := self.choose_files("Add audio"):
-            self._workspace.add(paths, show=True)
+        choose_files(
+            self._window, "Add audio", _KINDS, partial(self._workspace.add, show=True), self._nearby()
+        )
 
     def step(self, by: int) -> None:
         if track := self._workspace.neighbour(by):
@@ -88,9 +86,9 @@ class Opening:
             folders = dict.fromkeys(map(str, (project.folder, *self.recent())))
             self._window.settings.set("recent", list(folders)[:_MOST_RECENT])
 
-    def _nearby(self) -> str:
+    def _nearby(self) -> Path | None:
         project, track = self._workspace.project, self._workspace.track
-        return str(project.audio_path(track).parent if project and track else Path.home())
+        return project.audio_path(track).parent if project and track else None
 
 
 def install(window: Window) -> None:
@@ -98,9 +96,7 @@ def install(window: Window) -> None:
     window.openers.insert(0, opening.claim_until_named)
     workspace.project_opened.connect(lambda: opening.note_recent())
     window.commands.add(
-        Command(
-            "file.open", "Open…", "File/open", lambda: window.open(opening.choose_files("Open")), (keys.Open,)
-        ),
+        Command("file.open", "Open…", "File/open", opening.open_files, (keys.Open,)),
         Command(
             "file.open-folder",
             "Open a folder or project…",

@@ -15,6 +15,7 @@ from ritornello.ui.commands import Command
 from ritornello.ui.panels.review_strip import ReviewStrip
 from ritornello.ui.panels.similarity import SimilarityPanel
 from ritornello.ui.timeline.waveform import main_lane
+from ritornello.words import counted
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -55,7 +56,7 @@ class Reviewing:
 
     def accept_where(self, title: str, wanted: Callable[[Block], bool]) -> None:
         count = self._window.review.accept_where(title, wanted)
-        self._window.say(f"Accepted {count} suggestion{'s' * (count != 1)}.")
+        self._window.say(f"Accepted {counted(count, 'suggestion')}.")
 
     def forget_rejections(self) -> None:
         self._editor.commit("Forget rejections", replace(self._editor.annotation, rejected=()))

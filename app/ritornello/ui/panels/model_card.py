@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFileDialog, QFrame, QGridLayout, QHBoxLayout, QMenu, QProgressBar, QPushButton
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QMenu, QProgressBar, QPushButton
 
 from ritornello.analysis.models.catalogue import Model
 from ritornello.analysis.models.store import ModelStore
 from ritornello.errors import RitornelloError
+from ritornello.ui.panels.files.choosers import choose_file, choose_folder
 from ritornello.ui.widgets import button, named, plain_label, set_tone
 
 if TYPE_CHECKING:
@@ -99,12 +100,11 @@ class ModelCard(QFrame):
             self.download()
 
     def _add_file(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, f"The weights of {self.model.title}")[0]:
-            self.add_from(Path(path))
+        kinds = "Weights (*.safetensors *.ckpt *.pt *.pth *.bin)"
+        choose_file(self._window, f"The weights of {self.model.title}", kinds, self.add_from)
 
     def _add_folder(self) -> None:
-        if path := QFileDialog.getExistingDirectory(self, f"The folder of {self.model.title}"):
-            self.add_from(Path(path))
+        choose_folder(self._window, f"The folder of {self.model.title}", self.add_from)
 
     def _start(self, doing: str, work: Callable[..., object]) -> None:
         self._problem = ""

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
-    QFileDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -23,6 +22,7 @@ from PySide6.QtWidgets import (
 from ritornello.analysis.models.catalogue import Model, model_named
 from ritornello.analysis.models.store import ModelStore
 from ritornello.errors import ModelError
+from ritornello.ui.panels.files.choosers import choose_folder
 from ritornello.ui.panels.model_card import ModelCard
 from ritornello.ui.widgets import button, named, plain_label
 
@@ -124,13 +124,14 @@ class ModelsPanel(QDialog):
             card.download()
 
     def _add_folder(self) -> None:
-        if not (folder := QFileDialog.getExistingDirectory(self, "The folder of an embedding model")):
-            return
-        name = "-".join(re.findall(r"[A-Za-z0-9]+", Path(folder).name))[:80] or "model"
+        choose_folder(self._window, "The folder of an embedding model", self._add_from)
+
+    def _add_from(self, folder: Path) -> None:
+        name = "-".join(re.findall(r"[A-Za-z0-9]+", folder.name))[:80] or "model"
         while (model := model_named(name)).published or self._store.has(model.name):
             name = f"my-{name}"  # It must not replace another model.
         if card := self._revealed(name):
-            card.add_from(Path(folder))
+            card.add_from(folder)
 
     def _use(self, model: Model) -> None:
         analyst, installed = self._window.analyst, self._store.has(model.name)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 if TYPE_CHECKING:
     from ritornello.ui.window import Window
@@ -16,8 +16,11 @@ _LAST_FOLDER = "chosen-folder"
 _Mode = QFileDialog.FileMode
 
 
-def choose_files(window: Window, title: str, kinds: str, then: Callable[[list[Path]], object]) -> None:
-    _chooser(window, title, _Mode.ExistingFiles, f"{kinds};;All files (*)", then).open()
+def choose_files(
+    window: Window, title: str, kinds: str, then: Callable[[list[Path]], object], near: Path | None = None
+) -> None:
+    """It starts in the folder `near`, or else where the last choice was made."""
+    _chooser(window, title, _Mode.ExistingFiles, f"{kinds};;All files (*)", then, near).open()
 
 
 def choose_file(window: Window, title: str, kinds: str, then: Callable[[Path], object]) -> None:
@@ -26,8 +29,10 @@ def choose_file(window: Window, title: str, kinds: str, then: Callable[[Path], o
     ).open()
 
 
-def choose_folder(window: Window, title: str, then: Callable[[Path], object]) -> None:
-    chooser = _chooser(window, title, _Mode.Directory, "", lambda paths: then(paths[0]))
+def choose_folder(
+    window: Window, title: str, then: Callable[[Path], object], near: Path | None = None
+) -> None:
+    chooser = _chooser(window, title, _Mode.Directory, "", lambda paths: then(paths[0]), near)
     chooser.setOption(QFileDialog.Option.ShowDirsOnly)
     chooser.open()
 
@@ -45,14 +50,20 @@ def choose_new_file(window: Window, title: str, name: str, then: Callable[[Path]
 
 
 def _chooser(
-    window: Window, title: str, mode: QFileDialog.FileMode, kinds: str, then: Callable[[list[Path]], object]
+    window: Window,
+    title: str,
+    mode: QFileDialog.FileMode,
+    kinds: str,
+    then: Callable[[list[Path]], object],
+    near: Path | None = None,
 ) -> QFileDialog:
     def chosen() -> None:
         paths = [Path(name) for name in chooser.selectedFiles()]
         window.settings.set(_LAST_FOLDER, str(paths[0].parent))
         window.jobs.post(lambda: window.attempt(lambda: then(paths)))
 
-    chooser = QFileDialog(window, title, window.settings.get(_LAST_FOLDER, str(Path.home())), kinds)
+    folder = near or window.settings.get(_LAST_FOLDER, str(Path.home()))
+    chooser = QFileDialog(QApplication.activeWindow() or window, title, str(folder), kinds)
     chooser.setFileMode(mode)
     chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     chooser.accepted.connect(chosen)

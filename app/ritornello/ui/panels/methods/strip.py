@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
 from ritornello.analysis.embeddings.registry import BASELINE, embedding_choices
 from ritornello.ui.icons import icon
+from ritornello.ui.panels.files.choosers import choose_folder
 from ritornello.ui.panels.methods.method import SEGMENTER_TITLES, Method
 from ritornello.ui.panels.methods.rows import MethodRows
 from ritornello.ui.widgets import ElidedLabel, named, plain_label, plain_title, tool_button
@@ -75,9 +77,11 @@ class MethodsStrip(QWidget):
 
     def _choose_folder(self) -> None:
         title = "A folder of .npy or .npz embeddings, or a model's folder"
-        if folder := QFileDialog.getExistingDirectory(self, title):
-            self._folders = list(dict.fromkeys([*self._folders, folder]))
-            self.rows.use(self.rows.in_use._replace(embedding=folder))
+        choose_folder(self._window, title, self._use_folder)
+
+    def _use_folder(self, folder: Path) -> None:
+        self._folders = list(dict.fromkeys([*self._folders, str(folder)]))
+        self.rows.use(self.rows.in_use._replace(embedding=str(folder)))
 
     def _available(self) -> list[str | None]:
         names = [choice.name for choice in embedding_choices() if choice.installed]

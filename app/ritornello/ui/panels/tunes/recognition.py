@@ -11,6 +11,7 @@ from ritornello.errors import RefusedEdit, RitornelloError
 from ritornello.model.annotation import Annotation
 from ritornello.model.time import Span
 from ritornello.ui.editor import Selected
+from ritornello.words import counted
 
 if TYPE_CHECKING:
     from ritornello.analysis.tunes.matching import Answer, Match
@@ -123,7 +124,7 @@ class Recognition(QObject):
             )
         self.changed.emit()
         self._window.timeline.setFocus()
-        self._window.say(f"Carried over as {count} suggestion{'s' * (count != 1)}, for you to review.")
+        self._window.say(f"Carried over as {counted(count, 'suggestion')}, for you to review.")
 
     def withdraw(self) -> None:
         self._carried = self._offered = None
