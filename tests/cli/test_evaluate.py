@@ -54,6 +54,13 @@ def first_method(outcome, corpus="refs"):
     return json.loads(outcome.out)["methods"][0]["corpora"][corpus]
 
 
+def test_a_bad_row_in_a_beats_file_is_reported(evaluate, audio, refs):
+    write_lab(refs / "one.lab", TRUE)
+    rows = (audio / "one.beats").read_text().splitlines()
+    (audio / "one.beats").write_text("\n".join([*rows[:5], "oops\t2", *rows[5:]]))
+    assert "one.beats, line 6" in evaluate().err
+
+
 def test_each_trimming_counts_its_own_boundaries(evaluate, refs):
     """The estimate is 0 8 16 24 32."""
     write_lab(refs / "one.BLOCKS.lab", [0, 1, 8, 18, 30, 32], "#ABC#")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ritornello import __version__
+from ritornello.analysis.bars.given import given_grid
 from ritornello.analysis.bars.trackers import BEAT_THIS, default_tracker
 from ritornello.analysis.embeddings.registry import embedder_named
 from ritornello.analysis.models.store import ModelStore
@@ -18,10 +19,9 @@ from ritornello.analysis.segmenters.registry import segmenter_named
 from ritornello.analysis.suggestions.voice import voice_installed
 from ritornello.errors import FormatError
 from ritornello.files import content_hash, write_atomically
-from ritornello.formats import jams, registry
+from ritornello.formats import jams
 from ritornello.formats.source import load
 from ritornello.model.annotation import Annotation, Origin
-from ritornello.model.grid import Grid
 from ritornello.progress import Progress, no_progress
 from ritornello.project.audio_files import audio_under
 from ritornello.project.cache import Cache
@@ -82,7 +82,7 @@ class Drafter:
     def write(self, order: Order, *, method: str | None, progress: Progress = no_progress) -> Outcome:
         """With the cache on, a draft that `method` made of the same audio and beats is left as it is."""
         audio_hash = self.cache.hash_of(order.audio)
-        grid, remarks = self._given_grid(order.audio)
+        grid, remarks = given_grid(self.beats_folder, order.audio) if self.beats_folder else (None, ())
         beats = grid and (grid.times.tolist(), grid.positions.tolist())
         recipe = hashlib.sha256(repr((method, audio_hash, beats)).encode()).hexdigest()[:16]
         if _recipe_of(order.draft) == recipe and method and self.cache.folder:
@@ -100,15 +100,6 @@ class Drafter:
         if not len(draft.grid):
             remarks += (f"{order.audio}: no beat was found, so its draft has no bars.",)
         return Outcome(reused=False, remarks=remarks)
-
-    def _given_grid(self, audio: Path) -> tuple[Grid | None, tuple[str, ...]]:
-        if self.beats_folder is None:
-            return None, ()
-        path = self.beats_folder / f"{audio.stem}.beats"
-        reading = registry.read(path, scheme=default_scheme())
-        if not len((grid := reading.annotation.grid).downbeats):
-            raise FormatError(f"{path}: it gives no downbeats.")
-        return grid, tuple(f"{path}, line {each.line}: {each.message}." for each in reading.problems)
 
 
 def _recipe_of(path: Path) -> str | None:

@@ -27,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from ritornello.analysis.drafts import Drafter, orders_for
+    from ritornello.analysis.embeddings.registry import is_light
     from ritornello.analysis.parallel import Failure, default_jobs, run_each
     from ritornello.project.cache import Cache
 
@@ -39,8 +40,7 @@ def run(options: argparse.Namespace) -> int:
     method = drafter.method()
     orders, failures = orders_for(options.audio, options.out)
     options.out.mkdir(parents=True, exist_ok=True)
-    large_model = options.embedding not in (None, "barwise-tf")  # It uses every core, and much memory.
-    jobs = min(options.jobs or (1 if large_model else default_jobs()), len(orders))
+    jobs = min(options.jobs or (default_jobs() if is_light(options.embedding) else 1), len(orders))
     done = written = reused = 0
     with Meter("Analysing") as meter:
 

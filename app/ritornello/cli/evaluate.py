@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ritornello.analysis.bars.trackers import TRACKERS, default_tracker
 from ritornello.analysis.embeddings.precomputed import Precomputed
-from ritornello.analysis.embeddings.registry import BASELINE, embedder_named
+from ritornello.analysis.embeddings.registry import BASELINE, embedder_named, is_light
 from ritornello.analysis.evaluation.bench import evaluate
 from ritornello.analysis.evaluation.corpus import Corpus, Wanted, read_corpus
 from ritornello.analysis.evaluation.methods import SUGGESTIONS, methods_of
@@ -101,7 +101,7 @@ def run(options: argparse.Namespace) -> int:
             tracker=options.tracker or default_tracker(),
             annotators=options.combine,
             folds=options.folds,
-            jobs=options.jobs or _default_jobs(embeddings),
+            jobs=options.jobs or (default_jobs() if all(map(is_light, embeddings)) else 1),
             cache=Cache(None) if options.no_cache else Cache.default(),
             progress=meter,
             on_failure=meter.say,
@@ -153,9 +153,3 @@ def _corpora(options: argparse.Namespace, meter: Meter) -> list[Corpus]:
         read_corpus(path, name=name, audio_folders=options.audio, wanted=wanted, progress=meter)
         for path, name in zip(options.corpora, names, strict=True)
     ]
-
-
-def _default_jobs(embeddings: list[str]) -> int:
-    """A network takes a gigabyte in each process, and uses every core or the GPU by itself."""
-    light = all(name == BASELINE or isinstance(embedder_named(name), Precomputed) for name in embeddings)
-    return default_jobs() if light else 1

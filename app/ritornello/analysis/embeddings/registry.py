@@ -63,6 +63,11 @@ def embedder_named(name: str) -> Embedder:
     raise ModelError(f"There is no embedding, file or folder called {name!r}. Choose from {_names()}.")
 
 
+def is_light(name: str | None) -> bool:
+    """A network takes a gigabyte in each process, and uses every core or the GPU by itself."""
+    return name is None or isinstance(embedder_named(name), BarwiseTf | Precomputed)
+
+
 def _names() -> str:
     return ", ".join(choice.name for choice in embedding_choices())
 

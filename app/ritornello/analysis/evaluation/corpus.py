@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from ritornello.analysis.bars.given import given_grid
 from ritornello.audio.decode import probe
 from ritornello.errors import FormatError, RitornelloError
 from ritornello.formats import registry
@@ -110,7 +111,7 @@ def read_corpus(
             duration = track.duration or probe(audio).duration
             read = list(_read(matches[track.id], project.scheme, duration, corpus, named=is_project))
             if references := list(_references(read, project.scheme, duration, wanted, corpus.notes)):
-                grid = _grid(audio, read, project.scheme, wanted)
+                grid = _grid(audio, read, wanted, corpus.notes)
                 corpus.tracks.append(CorpusTrack(name, track.id, audio, references, grid))
         except RitornelloError as error:
             corpus.failures.append(str(error))
@@ -208,15 +209,14 @@ def _chosen_lane(lanes: Sequence[Lane], scheme: Scheme, name: str | None) -> Lan
     return main_lane(Annotation(max(lane.end for lane in lanes), coarsest_first), scheme)
 
 
-def _grid(audio: Path, files: Sequence[_File], scheme: Scheme, wanted: Wanted) -> Grid | None:
+def _grid(audio: Path, files: Sequence[_File], wanted: Wanted, notes: list[str]) -> Grid | None:
     if wanted.beats_folder:
-        source = wanted.beats_folder / f"{audio.stem}.beats"
-        grids = [registry.read(source, scheme=scheme).annotation.grid]
-    elif wanted.annotated_bars:
-        source, grids = files[0].path, [file.annotation.grid for file in files]
-    else:
+        grid, remarks = given_grid(wanted.beats_folder, audio)
+        notes += remarks
+        return grid
+    if not wanted.annotated_bars:
         return None
-    for grid in grids:
-        if len(grid.downbeats):
-            return grid
-    raise FormatError(f"{source}: it gives no downbeats.")
+    for file in files:
+        if len(file.annotation.grid.downbeats):
+            return file.annotation.grid
+    raise FormatError(f"{files[0].path}: it gives no downbeats.")
