@@ -1,8 +1,10 @@
 """Known bars, as the evidence that a tracker would give and as the sound of a small band."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ritornello.analysis.bars.evidence import FPS, Evidence
+from ritornello.analysis.bars.evidence import FPS, PERIODS, TEMPO_FRAMES, Evidence
 from ritornello.analysis.training.bars.validation import f_measure
 from ritornello.model.grid import Grid
 from ritornello.model.time import SECOND, Span
@@ -30,6 +32,14 @@ def evidence_for(grid, *, strengths=0.9, downbeats=None, tail_s=1.0, noise=0.04)
     downbeats = np.where(grid.positions == 1, 0.9, 0.05) if downbeats is None else downbeats
     hiss = noise * np.random.default_rng(0).random(len(frames))
     return Evidence(np.maximum(pulses, hiss).astype(np.float32), downbeats[closest].astype(np.float32))
+
+
+def hearing_tempo(evidence, shares):
+    """`shares` give each tempo, in beats a minute, its chance: one value, or one for every two seconds."""
+    tempo = np.zeros((-(-len(evidence.beat) // TEMPO_FRAMES), len(PERIODS)), np.float32)
+    for bpm, share in shares.items():
+        tempo[:, np.abs(np.log(PERIODS * bpm / 60 / FPS)).argmin()] = share
+    return replace(evidence, tempo=tempo)
 
 
 def downbeat_f(truth, found):

@@ -29,7 +29,7 @@ def tracked(samples, rate=RATE):
     [
         pytest.param(FOUR, 2, id="4/4"),
         pytest.param(bars([3] * 16, bpm=138), 2, id="3/4"),
-        pytest.param(bars([2] * 16, bpm=72), 3, id="6/8"),
+        pytest.param(bars([2] * 16, bpm=60), 3, id="slow 6/8"),
         pytest.param(bars([4] * 12, bpm=96), 3, id="12/8"),
         pytest.param(bars([4] * 12, pickup=1), 2, id="pickup"),
         pytest.param(bars([4] * 12, start_s=0), 2, id="from the first sample"),
@@ -41,9 +41,10 @@ def test_the_bars_of_a_band_are_found(truth, parts):
     assert downbeat_f(truth, tracked(band(truth, parts=parts))) >= 0.95
 
 
-def test_quick_bars_of_two_need_at_most_their_metre_set():
-    truth = bars([2] * 24, bpm=104)
-    evidence = listen(Sound.from_array(band(truth), RATE), cache=Cache(None))
+@pytest.mark.parametrize(("bpm", "parts"), [(104, 2), (72, 3)], ids=["2/4", "6/8"])
+def test_quick_bars_of_two_need_at_most_their_metre_set(bpm, parts):
+    truth = bars([2] * 24, bpm=bpm)
+    evidence = listen(Sound.from_array(band(truth, parts=parts), RATE), cache=Cache(None))
     assert downbeat_f(truth, mending.set_metre(decode(evidence), 0, 2, evidence=evidence)) == 1
 
 

@@ -11,7 +11,7 @@ from ritornello.analysis.bars.evidence import FPS, Evidence
 from ritornello.model.bar_counts import beats_of_bars
 from ritornello.model.grid import Grid
 from ritornello.model.time import MILLISECOND, SECOND
-from tests.analysis.bars.making import bars, downbeat_f, evidence_for, joined
+from tests.analysis.bars.making import bars, downbeat_f, evidence_for, hearing_tempo, joined
 
 
 def assert_same(found, truth, within_ms=15):
@@ -84,9 +84,31 @@ def test_one_metrical_level_holds_for_the_whole_piece():
     assert_same(decode(evidence_for(truth, strengths=np.where(half_time, 0.05, 0.9))), truth)
 
 
+@pytest.mark.parametrize(("slow_share", "bpm"), [(0.9, 70), (0.1, 140)])
+def test_the_tempo_that_the_tracker_hears_settles_the_level(slow_share, bpm):
+    eighths = bars([8] * 16, bpm=140)
+    evidence = evidence_for(eighths, strengths=np.where(eighths.positions % 2, 0.9, 0.6))
+    found = decode(hearing_tempo(evidence, {70: slow_share, 140: 1 - slow_share}))
+    assert 60 * SECOND / np.diff(found.times) == pytest.approx(bpm, rel=0.01)
+
+
+def test_bars_are_shaded_where_another_tempo_is_a_close_rival():
+    evidence = evidence_for(truth := bars([4] * 40, start_s=0))
+    rival = 0.6 * (np.arange(41) // 10 == 2)
+    found = decode(hearing_tempo(evidence, {60: rival, 120: 1 - rival}))
+    assert_same(found, truth)
+    assert np.divide(found.unsure, SECOND) == pytest.approx(np.array([(40, 60)]), abs=2.1)
+
+
 def test_no_bars_are_drawn_in_a_beatless_intro_ending_or_long_pause():
     truth = joined(bars([4] * 12, start_s=25), bars([4] * 12, start_s=90.2))
     assert_same(decode(evidence_for(truth, tail_s=20)), truth)
+
+
+def test_an_even_chance_of_a_beat_everywhere_is_no_beat():
+    evidence = evidence_for(truth := bars([4] * 12, start_s=25))
+    evidence.beat[: 24 * FPS] = 0.15
+    assert_same(decode(evidence), truth)
 
 
 @pytest.mark.parametrize("frames", [1, 2, 30, 3000])
@@ -100,7 +122,8 @@ def test_evidence_without_beats_gives_an_empty_grid(frames, level):
 @given(st.integers(1, 900), st.integers(0, 999), st.sampled_from([0, 1, 8, 60]))
 def test_any_evidence_gives_a_valid_grid_within_the_track(frames, seed, sparseness):
     beat, downbeat = np.random.default_rng(seed).random((2, frames), np.float32)
-    grid = decode(Evidence(beat**sparseness, downbeat))
+    evidence = Evidence(beat**sparseness, downbeat)
+    grid = decode(hearing_tempo(evidence, {30 + seed % 250: 1}) if seed % 2 else evidence)
     assert np.all(grid.times <= frames * SECOND // FPS)
     assert np.all((np.diff(grid.positions) == 1) | (grid.positions[1:] == 1))
     assert all(start < end for start, end in grid.unsure)

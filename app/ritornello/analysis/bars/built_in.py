@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from ritornello.analysis.bars.evidence import FPS, Evidence
-from ritornello.analysis.bars.features import HOP, RATE, Views, inputs_of, views_of
+from ritornello.analysis.bars.evidence import FPS, TEMPO_FRAMES, Evidence
+from ritornello.analysis.bars.features import HOP, RATE, STRIDE, Views, inputs_of, views_of
 from ritornello.analysis.bars.network import Network
 from ritornello.audio.sound import Sound
 from ritornello.progress import Progress
@@ -17,7 +17,7 @@ from ritornello.resources import RESOURCES
 
 WEIGHTS = RESOURCES / "bars" / "tracker.safetensors"
 
-# Whole numbers of pitch frames, and of samples at any rate.
+# Whole numbers of pitch and tempo frames, and of samples at any rate.
 _BLOCK_S = 300
 _CONTEXT_S = 16
 _SILENCE = 1e-4
@@ -37,14 +37,17 @@ def hear(sound: Sound, weights: Path, progress: Progress) -> Evidence:
         samples = sound.mono(
             RATE, start_s - lead_s, min(start_s + _BLOCK_S + _CONTEXT_S, sound.duration_s + 1)
         )
-        chances = chances_of(load_network(weights), views_of(samples))
+        heard = evidence_in(views_of(samples), load_network(weights))
         peaks = np.abs(samples[: len(samples) // HOP * HOP]).reshape(-1, HOP).max(1)
-        chances[: len(peaks), 0] *= np.convolve(peaks, np.ones(9), "same") > _SILENCE
-        blocks.append(chances[lead_s * FPS :][: _BLOCK_S * FPS])
-    beat, downbeat = np.concatenate(blocks)[:frames].T.copy()
-    return Evidence(beat, downbeat)
+        heard.beat[: len(peaks)] *= np.convolve(peaks, np.ones(9), "same") > _SILENCE
+        kept = slice(lead_s * FPS, lead_s * FPS + min(_BLOCK_S * FPS, frames - start_s * FPS))
+        blocks.append((heard.beat[kept], heard.downbeat[kept], heard.tempo_in(kept)))
+    return Evidence(*map(np.concatenate, zip(*blocks, strict=True)))
 
 
-def chances_of(network: Network, views: Views) -> np.ndarray:
-    """Frames by (beat, downbeat)."""
-    return 0.5 + 0.5 * np.tanh(network.logits(*inputs_of(views))[:, :2] / 2)
+def evidence_in(views: Views, network: Network) -> Evidence:
+    beats, periods = network.logits(*inputs_of(views))
+    beat, downbeat = 0.5 + 0.5 * np.tanh(beats[:, :2].T / 2, order="C")
+    odds = np.exp(periods - periods.max(1, keepdims=True))
+    sums = np.add.reduceat(odds / odds.sum(1, keepdims=True), range(0, len(odds), TEMPO_FRAMES // STRIDE))
+    return Evidence(beat, downbeat, sums / sums.sum(1, keepdims=True))

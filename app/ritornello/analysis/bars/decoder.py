@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ritornello.analysis.bars.counting import Counts, Floats, count_bars
-from ritornello.analysis.bars.evidence import FPS, Evidence, moving_mean, runs_of
+from ritornello.analysis.bars.evidence import FPS, PERIODS, TEMPO_FRAMES, Evidence, moving_mean, runs_of
 from ritornello.analysis.bars.pulse import find_beats, strength_at
 from ritornello.model import grid_edits
-from ritornello.model.bar_counts import beats_of_bars, beats_through, regular_stretches
+from ritornello.model.bar_counts import beats_through, regular_stretches
 from ritornello.model.grid import Grid, Hints
 from ritornello.model.time import SECOND, Span, Ticks
 
@@ -29,7 +29,9 @@ _OVERRULED = 1e-3
 _NEARBY_BEATS = 16
 _CLEAR_LEAD = 1.0
 _SURE_BEAT = 0.4
-_SURE_MARGIN = 0.5
+_SURE_MARGIN = 1.0
+_SURE_TEMPO = 0.7
+_SAME_TEMPO = 0.17
 
 
 @lru_cache(maxsize=8)
@@ -77,10 +79,8 @@ def _metres_at(times: Counts, hints: Hints) -> Counts:
 def _at_level(evidence: Evidence, grid: Grid, bar_length: Ticks) -> tuple[Grid, Floats]:
     """The network's opinions are of its own level, so at another the regrouped bars stand in for them."""
     octaves = np.log2(bar_length / grid.usual_bar)
-    if abs(octaves - round(octaves)) > 0.25:
-        beats_a_bar = np.median(beats_of_bars(grid))
-        grid, octaves = unaided(evidence, float(bar_length / beats_a_bar / _FRAME)), 0
-    if not round(octaves):
+    # Any other length comes from a tempo that the person set, whose beats aren't the tracker's to find.
+    if not round(octaves) or abs(octaves - round(octaves)) > 0.25:
         return grid, downbeat_odds(evidence, grid.times)
     for _ in range(abs(round(octaves))):
         if octaves < 0:
@@ -138,7 +138,7 @@ def _deceived(leads: Floats, anchor: int) -> slice:
 
 
 def unsure_spans(evidence: Evidence, grid: Grid) -> tuple[Span, ...]:
-    """Bars with faint beats, with another beat as likely a downbeat as theirs, or of an odd length."""
+    """Bars with faint beats, with a close rival for their downbeat or their tempo, or of an odd length."""
     starts = np.flatnonzero(grid.positions == 1)
     if len(starts) < 2:
         return (Span(int(grid.times[0]), int(grid.times[-1])),) if len(grid) > 1 else ()
@@ -146,9 +146,9 @@ def unsure_spans(evidence: Evidence, grid: Grid) -> tuple[Span, ...]:
     strengths = np.add.reduceat(strength_at(evidence.beat, grid.times / _FRAME), starts)[:-1] / lengths
     doubtful = moving_mean(strengths, 1) < _SURE_BEAT
     if hints.bar_length is None:
-        doubtful |= (_margins(downbeat_odds(evidence, grid.times), starts) < _SURE_MARGIN) & ~_vouched(
-            grid, hints
-        )
+        rivalled = _margins(downbeat_odds(evidence, grid.times), starts) < _SURE_MARGIN
+        rivalled |= moving_mean(_tempo_support(evidence, lines, lengths), 2) < _SURE_TEMPO
+        doubtful |= rivalled & ~_vouched(grid, hints)
     doubtful[1:] |= (lengths[1:] != lengths[:-1]) & ~np.isin(
         lines[1:-1], [start for start, _ in hints.metres]
     )
@@ -165,6 +165,15 @@ def _margins(odds: Floats, starts: Counts) -> Floats:
     lengths = np.diff(starts)
     rivals = [np.where(n < lengths, odds.take(starts[:-1] + n, mode="clip"), -3) for n in (1, 2, 3)]
     return moving_mean(odds[starts[:-1]], 2) - np.max([moving_mean(rival, 2) for rival in rivals], axis=0)
+
+
+def _tempo_support(evidence: Evidence, lines: Counts, lengths: Counts) -> Floats:
+    """For each bar, the tracker's chance that its beat has about this length."""
+    if not len(evidence.tempo):
+        return np.ones(len(lengths))
+    heard = evidence.tempo.take((lines[:-1] + lines[1:]) // (2 * _FRAME * TEMPO_FRAMES), axis=0, mode="clip")
+    periods = np.diff(lines) / lengths / _FRAME
+    return np.sum(heard * (np.abs(np.log(PERIODS / periods[:, None])) < _SAME_TEMPO), axis=1)
 
 
 def _vouched(grid: Grid, hints: Hints) -> NDArray[np.bool_]:

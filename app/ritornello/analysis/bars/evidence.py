@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 FPS = 50
+PERIODS = np.geomspace(11, 99, 39)
+"""Lengths of a beat in frames, from 273 to 30 beats a minute."""
+TEMPO_FRAMES = 2 * FPS
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +21,11 @@ class Evidence:
     """That a beat falls on this frame."""
     downbeat: NDArray[np.float32]
     """That a beat on this frame would be a downbeat."""
+    tempo: NDArray[np.float32] = field(default_factory=lambda: np.zeros((0, len(PERIODS)), np.float32))
+    """For every `TEMPO_FRAMES` frames, that each of `PERIODS` is the beat's. Not every tracker says."""
+
+    def tempo_in(self, frames: slice) -> NDArray[np.float32]:
+        return self.tempo[frames.start // TEMPO_FRAMES : -(-frames.stop // TEMPO_FRAMES)]
 
 
 def moving_mean(values: NDArray[np.floating], reach: int) -> NDArray[np.float64]:

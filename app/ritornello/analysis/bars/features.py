@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -57,33 +58,37 @@ def views_of(samples: Samples) -> Views:
     return Views(np.pad(attack, ((0, STRIDE * len(pitch) - len(attack)), (0, 0))), pitch)
 
 
-def inputs_of(views: Views) -> Inputs:
-    """Logarithmic, and relative to the loudness of the surrounding seconds, so that gain doesn't matter."""
-    before, after = _means_around(views.attack.mean(1, keepdims=True), _LEVEL_FRAMES)
-    gain = 8 / ((before + after) / 2 + _QUIETEST_LEVEL)
-    attack = np.log1p(views.attack * gain)
-    pitch = np.log1p(views.pitch * (gain[::STRIDE] / 2))
-    rise = np.maximum(np.diff(attack, axis=0, prepend=attack[:1]), 0)
-    return Inputs(np.hstack((attack / 2 - 1, 3 * rise)), pitch - 1, _change(attack, pitch))
+def inputs_of(views: Views, xp: ModuleType = np) -> Inputs:
+    """Logarithmic, and relative to the loudness of the surrounding seconds, so that gain doesn't matter.
+
+    Training passes whole batches, with torch as `xp`.
+    """
+    loudness = xp.cumsum(views.attack.mean(-1)[..., None], -2, dtype=xp.float64)
+    counted = xp.cumsum(xp.ones_like(loudness), -2)
+    total, count = (
+        _later(sums, _LEVEL_FRAMES, xp) - _later(sums, -_LEVEL_FRAMES, xp) for sums in (loudness, counted)
+    )
+    gain = xp.asarray(8 / (total / count + _QUIETEST_LEVEL), dtype=xp.float32)
+    attack = xp.log1p(views.attack * gain)
+    pitch = xp.log1p(views.pitch * (gain[..., ::STRIDE, :] / 2))
+    rise = (attack - _later(attack, -1, xp)).clip(min=0)
+    return Inputs(xp.concatenate((attack / 2 - 1, 3 * rise), -1), pitch - 1, _change(attack, pitch, xp))
 
 
-def _change(attack: Frames, pitch: Frames) -> Frames:
+def _change(attack: Frames, pitch: Frames, xp: ModuleType) -> Frames:
     """How far harmony, bass, notes and timbre after each frame lie from those before it."""
-    octaves = np.square(pitch).reshape(len(pitch), OCTAVES, 12) / 4
-    timbre = attack.reshape(len(pitch), STRIDE, ATTACK_BANDS).mean(1)
-    aspects = [octaves[:, 2:6].mean(1), octaves[:, :3].mean(1), pitch, timbre]
-    widths = np.array([aspect.shape[1] for aspect in aspects])
-    averaging = np.repeat(np.eye(len(widths)) / widths, widths, axis=0).astype(np.float32)
-    reach = max(CHANGE_SPANS)
-    sums = np.cumsum(np.pad(np.hstack(aspects), ((reach + 1, reach), (0, 0))), axis=0)
+    octaves = xp.square(pitch).reshape(*pitch.shape[:-1], OCTAVES, 12) / 4
+    timbre = attack.reshape(*pitch.shape[:-1], STRIDE, ATTACK_BANDS).mean(-2)
     distances = []
-    for span in CHANGE_SPANS:
-        before, now, after = (sums[reach + step :][: len(pitch)] for step in (-span, 0, span))
-        distances.append(np.sqrt(np.square(after - 2 * now + before) @ averaging) / span)
-    return np.log(np.hstack(distances) + np.float32(0.05)) + 1
+    for aspect in (octaves[..., 2:6, :].mean(-2), octaves[..., :3, :].mean(-2), pitch, timbre):
+        sums = xp.cumsum(aspect, -2) - aspect
+        for span in CHANGE_SPANS:
+            step = _later(sums, span, xp) - 2 * sums + _later(sums, -span, xp)
+            distances.append(xp.sqrt(xp.square(step).mean(-1)) / span)
+    return xp.log(xp.stack(distances, -1) + 0.05) + 1
 
 
-def _means_around(values: Frames, span: int) -> tuple[Frames, Frames]:
-    sums = np.cumsum(np.pad(values, ((span + 1, span), (0, 0)), mode="symmetric"), axis=0, dtype=np.float64)
-    means = ((sums[span:] - sums[:-span]) / span).astype(np.float32)
-    return means[: len(values)], means[span:][: len(values)]
+def _later(values: Frames, frames: int, xp: ModuleType) -> Frames:
+    """The values so many frames on, or those at the nearer end."""
+    count = values.shape[-2]
+    return values[..., (xp.arange(count, device=values.device) + frames).clip(0, count - 1), :]

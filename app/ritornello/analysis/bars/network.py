@@ -1,8 +1,8 @@
 """The built-in network, written once for two kinds of array: numpy runs it, and torch trains it.
 
 Attacks are heard at 50 frames a second. Harmony is heard by the same weights in each of the twelve keys.
-Both feed a trunk of dilated convolutions at 12.5 frames a second, whose view of the surrounding bars
-returns to the quick path to place each beat. Arrays are (..., time, channels).
+Both feed a trunk of dilated convolutions and attention at 12.5 frames a second. It names the tempo, and its
+view of the surrounding bars returns to the quick path to place each beat. Arrays are (..., time, channels).
 """
 
 from __future__ import annotations
@@ -12,18 +12,23 @@ from typing import Any
 
 import numpy as np
 
+from ritornello.analysis.bars.evidence import PERIODS
 from ritornello.analysis.bars.features import OCTAVES, STRIDE
 
 Array = Any
 
-QUICK_WIDTH = 64
-HARMONY_WIDTH = 16
-TRUNK_WIDTH = 128
+_QUICK_WIDTH = 64
+_HARMONY_WIDTH = 16
+_TRUNK_WIDTH = 128
+_HEADS = 4
+_ATTENTION = 0
+# Each block's dilation.
 _EARLY = (1, 3)
 _HARMONY = (1, 3, 7)
-_TRUNK = (1, 2, 4, 8, 16, 32, 3, 6, 12, 24)
+_TRUNK = (1, 2, 4, 8, 16, _ATTENTION, 3, 6, 12, 24, _ATTENTION, 2)
 _LATE = (1, 4, 11)
-_KEYS = (np.arange(12)[:, None] + np.arange(12)) % 12
+ATTENDED_FRAMES = 384
+"""Pitch frames that attend to each other: the length of a training excerpt, about half a minute."""
 
 
 class Network:
@@ -32,31 +37,55 @@ class Network:
     def __init__(self, weights: Mapping[str, Array]) -> None:
         self.weights = weights
 
-    def logits(self, attack: Array, pitch: Array, change: Array) -> Array:
-        """For each attack frame: is this a beat; if so, is it a downbeat; if so, does it start a half bar."""
-        quick = self._stack("early", self.dense("attack", attack, QUICK_WIDTH), _EARLY)
+    def logits(self, attack: Array, pitch: Array, change: Array) -> tuple[Array, Array]:
+        """For each attack frame: is this a beat; if so, is it a downbeat; if so, does it start a half bar.
+
+        Then for each pitch frame: which of `PERIODS` is the beat's.
+        """
+        quick = self._stack("early", self.dense("attack", attack, _QUICK_WIDTH), _EARLY)
         slow_shape = (*pitch.shape[:-1], -1)
         heard = self.joined([quick.reshape(slow_shape), self._harmony(pitch), change])
-        slow = self._stack("trunk", self.dense("down", heard, TRUNK_WIDTH), _TRUNK)
-        context = self.dense("up", self.normalised(slow), STRIDE * QUICK_WIDTH).reshape(quick.shape)
-        return self.dense("out", self.normalised(self._stack("late", quick + context, _LATE)), 3)
+        slow = self.normalised(self._stack("trunk", self.dense("down", heard, _TRUNK_WIDTH), _TRUNK))
+        context = self.dense("up", slow, STRIDE * _QUICK_WIDTH).reshape(quick.shape)
+        placed = self.normalised(self._stack("late", quick + context, _LATE))
+        return self.dense("beats.out", placed, 3), self.dense("period.out", slow, len(PERIODS))
 
     def _harmony(self, pitch: Array) -> Array:
         """Each pitch class sees its own octaves, and bass and treble at every interval above it."""
         octaves = pitch.reshape(*pitch.shape[:-1], OCTAVES, 12)
         registers = (octaves[..., :3, :].mean(-2), octaves[..., 3:6, :].mean(-2))
-        notes = self.joined([octaves.swapaxes(-1, -2), *(register[..., _KEYS] for register in registers)])
-        hidden = self.relu(self.dense("notes", notes.swapaxes(-2, -3), HARMONY_WIDTH))
+        circles = [self.joined([register, register]) for register in registers]
+        above = (circle[..., interval : interval + 12, None] for circle in circles for interval in range(12))
+        notes = self.joined([octaves.swapaxes(-1, -2), *above])
+        hidden = self.relu(self.dense("notes", notes.swapaxes(-2, -3), _HARMONY_WIDTH))
         hidden = self._stack("harmony", hidden, _HARMONY, normalise=False)
-        return self.relu(self.dense("chords", hidden, 2 * HARMONY_WIDTH)).mean(-3) * 4
+        return self.relu(self.dense("chords", hidden, 2 * _HARMONY_WIDTH)).mean(-3) * 4
 
     def _stack(self, name: str, hidden: Array, dilations: Sequence[int], *, normalise: bool = True) -> Array:
+        width = hidden.shape[-1]
         for n, dilation in enumerate(dilations):
-            seen = self.convolved(
-                f"{name}{n}.look", self.normalised(hidden) if normalise else hidden, dilation
-            )
-            hidden = hidden + self.dense(f"{name}{n}.add", self.relu(seen), hidden.shape[-1])
+            values = self.normalised(hidden) if normalise else hidden
+            if dilation != _ATTENTION:
+                seen = self.relu(self.convolved(f"{name}{n}.look", values, dilation))
+            else:
+                roles = (self.dense(f"{name}{n}.{role}", values, width) for role in ("ask", "key", "tell"))
+                heads = (role.reshape(*role.shape[:-1], _HEADS, -1).swapaxes(-2, -3) for role in roles)
+                seen = self.attended(*heads).swapaxes(-2, -3).reshape(hidden.shape)
+            hidden = hidden + self.dense(f"{name}{n}.add", seen, width)
         return hidden
+
+    def attended(self, queries: Array, keys: Array, values: Array) -> Array:
+        """Each frame takes from the frames that sound like what it asks for, near or far."""
+        results = []
+        parts = max(round(queries.shape[-2] / ATTENDED_FRAMES), 1)
+        for asked, keyed, told in zip(
+            *(np.array_split(x, parts, -2) for x in (queries, keys, values)), strict=True
+        ):
+            likeness = (asked * asked.shape[-1] ** -0.5) @ keyed.swapaxes(-1, -2)
+            likeness -= likeness.max(-1, keepdims=True)
+            np.exp(likeness, out=likeness)
+            results.append(likeness @ told / likeness.sum(-1, keepdims=True))
+        return np.concatenate(results, -2)
 
     def dense(self, name: str, values: Array, width: int) -> Array:
         result = values.reshape(-1, values.shape[-1]) @ self.weights[f"{name}.weight"].T

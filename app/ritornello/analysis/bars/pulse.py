@@ -1,8 +1,8 @@
 """Finds the beats. Times and periods here are in frames.
 
-A first path through the evidence may take any tempo. From it, one metrical level is chosen for the whole
-piece, and one exact tempo if there is one. A second path then leans towards both, so it holds its course
-through breaks and syncopation, yet still follows a real change of tempo.
+One metrical level is chosen for the whole piece: the tempo that the tracker names, or else the one that its
+beats suggest. A first path may take any tempo, and shows whether there is an exact one. A second path then
+leans towards both, so it holds its course through breaks and syncopation, yet follows a real change.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ritornello.analysis.bars.evidence import FPS, Evidence, moving_mean, runs_of
+from ritornello.analysis.bars.evidence import FPS, PERIODS, TEMPO_FRAMES, Evidence, moving_mean, runs_of
 from ritornello.analysis.bars.steadiness import exact_beats, straightened
 
 Floats = NDArray[np.float64]
@@ -28,7 +28,7 @@ _ROUNDING_COST = 0.1
 _EXACT_BONUS = 1.2
 _WEAK_RATIO = 0.85
 _LEVEL_PRIOR = 0.15
-_FAINTEST_BEAT = 0.12
+_FAINTEST_BEAT = 0.08
 _CLEAR_BEAT = 0.3
 _AT_THE_START = 1.5
 _LONGEST_REST = 20 * FPS
@@ -38,9 +38,30 @@ def find_beats(evidence: Evidence, *, period: float | None = None) -> Floats:
     """Frames with fractions. `period` overrules the choice of tempo."""
     beats = np.zeros(0)
     for piece in _pieces(evidence.beat):
-        found = piece.start + _beats_of_piece(evidence.beat[piece].astype(np.float64), period)
+        heard = next(iter(likely_periods(evidence, piece)), None)
+        found = piece.start + _beats_of_piece(evidence.beat[piece].astype(np.float64), period or heard)
         beats = np.concatenate((beats, found[found > (beats[-1] + _PERIODS[0] if len(beats) else -1)]))
     return beats
+
+
+def likely_periods(evidence: Evidence, piece: slice) -> dict[float, float]:
+    """The two tempos that the tracker hears most in a piece, with their shares. None, if it can't say."""
+    tempo = evidence.tempo_in(piece)
+    if not len(tempo):
+        return {}
+    # The clearer its beats, the more a passage counts.
+    clarity = np.add.reduceat(np.square(evidence.beat), range(0, len(evidence.beat), TEMPO_FRAMES))
+    votes = (clarity[piece.start // TEMPO_FRAMES :][: len(tempo)] + 1e-6) @ tempo.astype(float) + 1e-12
+    votes /= votes.sum()
+    shares = {}
+    for _ in range(2):
+        distance = np.abs(np.arange(len(votes)) - np.convolve(votes, [0.5, 1, 1, 1, 0.5], "same").argmax())
+        near = distance <= 2
+        shares[float(np.exp(np.average(np.log(PERIODS[near]), weights=votes[near])))] = float(
+            votes[near].sum()
+        )
+        votes[distance <= 4] = 1e-12
+    return shares
 
 
 def strength_at(chances: NDArray[np.floating], frames: Floats) -> Floats:
@@ -78,7 +99,7 @@ def _beats_of_piece(chances: Floats, period: float | None) -> Floats:
     beats = straightened(chances, path)
     beats = beats[(beats > -2) & (beats < len(chances) - 1)]
     beats[beats < _AT_THE_START] = 0
-    return beats[_audible(beats, strength_at(chances, beats))]
+    return beats[_audible(chances, beats)]
 
 
 def _distance_to(beats: Floats, frames: int) -> Floats:
@@ -132,7 +153,7 @@ def _chosen_period(chances: Floats, salience: Floats, beats: Floats) -> float:
     period = float(np.average(periods[agreeing], weights=votes[agreeing]))
     # Judge over the whole piece, also where the first path ran at half or twice this tempo.
     level = _best_path(salience, _costs_around(period))
-    level = level[_audible(level, strength_at(chances, level))]
+    level = level[_audible(chances, level)]
     areas = np.convolve(chances, np.ones(3), "same")  # A peak between two frames is lower, but as large.
     strengths = strength_at(areas, level)
     between = strength_at(areas, (level[1:] + level[:-1]) / 2).sum() / (strengths.sum() + 1e-9)
@@ -155,8 +176,10 @@ def _costs_around(period: float) -> Floats:
     return costs * np.maximum(_PERIODS / period, 1)
 
 
-def _audible(beats: Floats, strengths: Floats) -> NDArray[np.bool_]:
+def _audible(chances: Floats, beats: Floats) -> NDArray[np.bool_]:
     """Counts on through a break, but not into the silence at the ends nor through a long beatless stretch."""
+    # A tracker that hears no beat gives every frame the same modest chance.
+    strengths = strength_at(chances - moving_mean(chances, FPS // 2), beats)
     heard = (strengths > _FAINTEST_BEAT) & (moving_mean(strengths, 3) > _FAINTEST_BEAT)
     if np.sum(strengths > _CLEAR_BEAT) < max(4, np.sum(heard) / 20):
         return np.zeros(len(beats), bool)

@@ -15,7 +15,7 @@ BUILT_IN = "built-in"
 BEAT_THIS = "beat-this"
 TRACKERS = (BUILT_IN, BEAT_THIS)
 
-_VERSION = 1
+_VERSION = 2
 
 
 def default_tracker() -> str:

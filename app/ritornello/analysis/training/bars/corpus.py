@@ -1,38 +1,41 @@
-"""Which music the tracker learns from, and which is held out. Every step skips what is already there."""
+"""Which music the tracker learns from, and which is held out. Every step skips what is already there.
+
+In the work folder, `scores/KIND` holds pieces as notes, and `examples/KIND` as spectrograms. A name is that
+of the piece, then perhaps `#` and the number of a take.
+"""
 
 from __future__ import annotations
 
-import subprocess
-import tempfile
-import zipfile
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from ritornello.analysis.training.bars import modules, recordings
-from ritornello.analysis.training.bars.batches import Example
-from ritornello.analysis.training.bars.beatless import make_beatless
-from ritornello.analysis.training.bars.examples import seed_of
-from ritornello.analysis.training.bars.renders import make_render, make_whole
-from ritornello.analysis.training.bars.teacher import Teacher
+from ritornello.analysis.training.bars import packages
+from ritornello.analysis.training.bars.examples import Example, seed_of
 
-PACKAGES = """
-    a7xpg-data btanks-data bugsquish circuslinux-data colobot-common-sounds drascula-music
-    extremetuxracer-data fb-music-high fillets-ng-data freedroid-data frozen-bubble-data gemdropx gl-117-data
-    gunroar-data hedgewars-data hyperrogue-music ironseed-data lincity-ng-data madbomber-data mu-cade-data
-    nexuiz-music njam-data noiz2sa-data open-invaders-data openttd-openmsx parsec47-data pathological
-    pekka-kana-2-data planetblupi-music-midi ri-li-data rrootage-data simutrans-data singularity-music
-    starfighter-data supertux-data supertuxkart-data tecnoballz-data titanion-data torus-trooper-data
-    trackballs-data tumiki-fighters-data tuxmath-data vectoroids warmux-data warzone2100-music
-    xmoto-data
-""".split()  # noqa: SIM905
 SINGER_FOR_TRAINING = "us_coulton"
-_RENDERS_OF_EACH = {"rwc_pop": 2, "rwc_other": 1, "pop909": 1}
+_ANNOTATED = ("rwc_pop", "rwc_other", "pop909")
+_MODEL_LABELLED = ("recordings", "sung")
+_SONGS_A_STYLE = {"casio": 8, "zoom": 16}
+_SONGS_OF_OTHER_STYLES = 4
+_TAKES = {"rwc_pop": 8, "rwc_other": 3, "pop909": 3, "game_midi": 2, "songs": 1}
 _BEATLESS_TAKES = 24
 _SMALLEST_RECORDING_BYTES = 400_000
-_MODEL_LABELLED = ("recordings", "sung")
 
-Job = Callable[[], None]
+
+class Job(NamedTuple):
+    make: Callable[[Path, Path], None]
+    source: Path
+    target: Path
+
+    @property
+    def audio(self) -> Path:
+        return self.source
+
+    def do(self) -> None:
+        self.make(self.source, self.target)
 
 
 def held_out(folder: Path) -> list[Path]:
@@ -40,71 +43,82 @@ def held_out(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.json"))[::5]
 
 
-def _for_training(folder: Path) -> list[Path]:
-    return sorted(set(folder.glob("*.json")) - set(held_out(folder)))
+def score_jobs(corpus: Path, work: Path) -> Iterator[Job]:
+    from ritornello.analysis.training.bars import scores, songs
+
+    def job(make: Callable[[Path, Path], None], source: Path, kind: str, name: str) -> Job:
+        return Job(make, source, work / "scores" / kind / f"{name}.npz")
+
+    for kind in _ANNOTATED:
+        for track in sorted(set((corpus / kind).glob("*.json")) - set(held_out(corpus / kind))):
+            yield job(scores.make_annotated_score, track, kind, track.stem)
+    for name, source in packages.music_files(work / "debian"):
+        if source.suffix.lower() == ".mid":
+            yield job(scores.make_written_score, source, "game_midi", name)
+        elif source.suffix == ".wad":
+            for number, header in enumerate(re.finditer(b"MThd\0\0\0\6", source.read_bytes())):
+                make = partial(scores.make_written_score, offset=header.start())
+                yield job(make, source, "game_midi", f"{name}.{number}")
+    for style in songs.styles():
+        for number in range(_SONGS_A_STYLE.get(style.parent.name, _SONGS_OF_OTHER_STYLES)):
+            yield job(songs.make_song, style, "songs", f"{style.parent.name}.{style.stem}#{number}")
 
 
-def fetch_packages(folder: Path) -> None:
-    """Unpack Debian's packages into `folder`, without installing them."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for package in PACKAGES:
-        if (folder / package).exists():
-            continue
-        with tempfile.TemporaryDirectory(dir=folder) as temporary:
-            unpacked = Path(temporary, package)
-            subprocess.run(["apt-get", "download", package], cwd=temporary, check=True)
-            subprocess.run(["dpkg-deb", "-x", next(Path(temporary).glob("*.deb")), unpacked], check=True)
-            for archive in list(unpacked.rglob("*.pk3")):
-                with zipfile.ZipFile(archive) as zipped:
-                    zipped.extractall(archive.with_suffix(""))
-            unpacked.rename(folder / package)
+def sound_jobs(corpus: Path, renders: Path, work: Path) -> Iterator[Job]:
+    """Examples that are made once. The scores must be there."""
+    from ritornello.analysis.training.bars import beatless, modules, recordings
 
+    def job(make: Callable[[Path, Path], None], source: Path, kind: str, name: str) -> Job:
+        return Job(make, source, work / "examples" / kind / f"{name}.npz")
 
-def missing_examples(
-    corpus: Path, renders: Path, work: Path, teacher: Teacher, soundfonts: list[Path]
-) -> Iterator[Job]:
-    def job(kind: str, name: str, source: Path, make: Callable[[Path, Path], None]) -> Iterator[Job]:
-        target = work / "examples" / kind / f"{name}.npz"
-        if not target.exists():
-            yield partial(make, source, target)
-
-    record = partial(recordings.make_recording, listener=teacher, longest_s=110)
-    render = partial(make_render, soundfonts=soundfonts)
-    for package in PACKAGES:
-        for source in sorted((work / "debian" / package).rglob("*")):
-            name, suffix = f"{package}.{source.stem}", source.suffix.lower()
-            if source.is_symlink():
-                continue
-            if suffix in recordings.SUFFIXES and source.stat().st_size >= _SMALLEST_RECORDING_BYTES:
-                yield from job("recordings", name, source, record)
-            elif suffix in modules.SUFFIXES:
-                yield from job("modules", name, source, modules.make_module)
-            elif suffix == ".mid":
-                yield from job("game_midi", name, source, render)
+    record = partial(recordings.make_recording, teacher_weights=work / "madmom.npz")
+    for name, source in packages.music_files(work / "debian"):
+        suffix = source.suffix.lower()
+        if suffix in recordings.SUFFIXES and source.stat().st_size >= _SMALLEST_RECORDING_BYTES:
+            yield job(partial(record, longest_s=110), source, "recordings", name)
+        elif suffix in modules.SUFFIXES:
+            yield job(modules.make_module, source, "modules", name)
     for source in sorted((corpus / "recorded_vocals").glob(f"{SINGER_FOR_TRAINING}*.opus")):
-        yield from job("sung", source.stem, source, partial(record, longest_s=300))
-    for name, takes in _RENDERS_OF_EACH.items():
-        for track in _for_training(corpus / name):
+        yield job(partial(record, longest_s=300), source, "sung", source.stem)
+    for score in sorted((work / "scores" / "rwc_pop").glob("*.npz")):
+        yield job(partial(recordings.make_whole, renders=renders / "rwc_pop"), score, "whole_pop", score.stem)
+    for take in map(str, range(_BEATLESS_TAKES)):
+        yield job(beatless.make_beatless, work, "beatless", take)
+        yield job(recordings.make_speech, work / "debian" / packages.SPEECH, "speech", take)
+
+
+def render_jobs(work: Path) -> Iterator[Job]:
+    from ritornello.analysis.training.bars.renders import make_render
+
+    for kind, takes in _TAKES.items():
+        for score in sorted((work / "scores" / kind).glob("*.npz")):
             for take in range(takes):
-                yield from job(name, f"{track.stem}.{take}", track, render)
-    for take in range(_BEATLESS_TAKES):
-        yield from job("beatless", str(take), work, lambda _, target: make_beatless(target))
-    for track in _for_training(corpus / "rwc_pop"):
-        yield from job("whole_pop", track.stem, track, partial(make_whole, renders=renders / "rwc_pop"))
+                yield Job(make_render, score, work / "examples" / kind / f"{score.stem}#{take}.npz")
 
 
-def recorded_examples(work: Path) -> list[Path]:
-    return [path for kind in _MODEL_LABELLED for path in sorted((work / "examples" / kind).glob("*.npz"))]
+def label_jobs(work: Path, labels: Path, weights: Path) -> Iterator[Job]:
+    from ritornello.analysis.training.bars.labels import label_recording
+
+    for kind in _MODEL_LABELLED:
+        for example in sorted((work / "examples" / kind).glob("*.npz")):
+            yield Job(partial(label_recording, weights=weights), example, labels / example.name)
 
 
-def load_examples(work: Path, labels: Path, *, validation: bool) -> dict[str, list[Example]]:
-    """By kind. A sixth of the pieces is set aside, for choosing between designs."""
+def is_set_aside(example: Path) -> bool:
+    """A sixth of the pieces, for choosing between designs."""
+    return example.parent.name != "sung" and seed_of(example.stem.partition("#")[0]) % 6 == 0
+
+
+def is_for_training(example: Path, *, last_round: bool) -> bool:
+    """Annotated pop songs are scarce, so once the choices are made, those set aside are learned too."""
+    return not is_set_aside(example) or (last_round and example.parent.name in ("rwc_pop", "whole_pop"))
+
+
+def load_examples(work: Path, labels: Path, wanted: Callable[[Path], bool]) -> dict[str, list[Example]]:
+    """By kind. Recordings are left out unless they have labels."""
     examples: dict[str, list[Example]] = {}
-    for path in sorted((work / "examples").glob("*/*.npz")):
-        kind = path.parent.name
-        piece = path.stem.rpartition(".")[0] if kind in _RENDERS_OF_EACH else path.stem
-        set_aside = kind != "sung" and seed_of(piece) % 6 == 0
-        label = labels / path.name if kind in _MODEL_LABELLED else None
-        if set_aside == validation and (label is None or label.exists()):
-            examples.setdefault(kind, []).append(Example.load(path, label))
+    for path in filter(wanted, sorted((work / "examples").glob("*/*.npz"))):
+        label = labels / path.name if path.parent.name in _MODEL_LABELLED else None
+        if label is None or label.exists():
+            examples.setdefault(path.parent.name, []).append(Example.load(path, label))
     return examples

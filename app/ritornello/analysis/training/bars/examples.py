@@ -4,13 +4,40 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from ritornello.analysis.bars.features import views_of
+from ritornello.analysis.bars.features import Views, views_of
 from ritornello.audio.sound import Samples
 from ritornello.files import written_aside
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    attack: np.ndarray
+    pitch: np.ndarray
+    times_s: np.ndarray
+    positions: np.ndarray
+    beat_trust: np.ndarray
+    """For each beat, from 0 (ignore it) to 1."""
+    bar_trust: np.ndarray
+
+    @classmethod
+    def load(cls, path: Path, labels: Path | None = None) -> Example:
+        arrays = dict(np.load(path)) | (dict(np.load(labels)) if labels else {})
+        certain = np.ones(len(arrays["times_s"]))
+        trust = [arrays.get(name, certain) for name in ("beat_trust", "bar_trust")]
+        return cls(
+            path.stem, arrays["attack"], arrays["pitch"], arrays["times_s"], arrays["positions"], *trust
+        )
+
+
+def mixed_views(attack: np.ndarray, pitch: np.ndarray) -> Views:
+    """All of an example's stems together."""
+    return Views(*(np.linalg.norm(stems.astype(np.float32), axis=0) for stems in (attack, pitch)))
 
 
 def seed_of(name: str) -> int:

@@ -1,7 +1,8 @@
 """Model-made labels for recordings: madmom and an earlier round of our network, decoded together.
 
 The decoder carries what is clear in one part of a track through the parts that are not, which is what the
-network then learns. A label is trusted only where both listeners, each taken alone, support it.
+network then learns. Where our network wavers between two tempos, madmom decides.
+A label is trusted only where both listeners, each taken alone, support it.
 
 Music for games mostly opens on a downbeat, which makes a third witness. If one listener agrees with it, the
 whole track is trusted, with the hard passages that teach most.
@@ -13,13 +14,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ritornello.analysis.bars.built_in import chances_of
+from ritornello.analysis.bars.built_in import evidence_in, load_network
 from ritornello.analysis.bars.decoder import downbeat_odds, unaided
 from ritornello.analysis.bars.evidence import FPS, Evidence, moving_mean
 from ritornello.analysis.bars.features import Views
-from ritornello.analysis.bars.network import Network
-from ritornello.analysis.bars.pulse import strength_at
-from ritornello.analysis.training.bars.examples import save_arrays
+from ritornello.analysis.bars.pulse import likely_periods, strength_at
+from ritornello.analysis.training.bars.examples import mixed_views, save_arrays
 from ritornello.model.bar_counts import beats_of_bars, regular_stretches
 from ritornello.model.grid import Grid
 from ritornello.model.time import SECOND
@@ -27,18 +27,21 @@ from ritornello.model.time import SECOND
 _FEWEST_BEATS = 32
 _BEAT_REACH = 24
 _BAR_REACH = 96
+_RIVAL = 0.2
+_BEAT_SHARE = 1 / 16
 
 
-def label_recording(example: Path, target: Path, network: Network) -> None:
+def label_recording(example: Path, target: Path, weights: Path) -> None:
     arrays = np.load(example)
-    views = Views(arrays["attack"][0].astype(np.float32), arrays["pitch"][0].astype(np.float32))
-    ours = Evidence(*chances_of(network, views).T)
-    theirs = _teacher_evidence(arrays["teacher"].astype(np.float32), len(ours.beat))
+    views, activations = mixed_views(arrays["attack"], arrays["pitch"]), arrays["teacher"].astype(np.float32)
+    ours = evidence_in(views, load_network(weights))
+    theirs = _teacher_evidence(activations, len(ours.beat))
     both = Evidence((ours.beat + theirs.beat) / 2, (ours.downbeat + theirs.downbeat) / 2)
-    # madmom marks strong and weak beats unequally, which says nothing about the metrical level.
-    gaps = np.diff(unaided(ours, None).times) * FPS / SECOND
-    grid = unaided(both, float(np.median(gaps)) if len(gaps) else None)
-    target.unlink(missing_ok=True)
+    shares = likely_periods(ours, slice(0, len(ours.beat)))
+    grids = [
+        unaided(both, period) for period, share in shares.items() if share > _RIVAL * max(shares.values())
+    ]
+    grid = max(grids, key=lambda option: _teacher_fit(activations, option))
     if len(grid) < _FEWEST_BEATS:
         return
     frames = grid.times * FPS / SECOND
@@ -79,6 +82,17 @@ def _teacher_evidence(activations: np.ndarray, frames: int) -> Evidence:
         for chances in (activations.sum(1), activations[:, 1])
     )
     return Evidence(np.minimum(beat, 1), (downbeat + 0.005) / (beat + 0.02))
+
+
+def _teacher_fit(activations: np.ndarray, grid: Grid) -> float:
+    """How well madmom likes these beats. As in its own decoder, a beat claims a sixteenth of its length."""
+    if len(grid) < _FEWEST_BEATS:
+        return -np.inf
+    chances, frames = activations.sum(1).clip(0.002, 0.99), grid.times * 2 * FPS / SECOND
+    claimed = np.median(np.diff(frames)) * _BEAT_SHARE
+    window = np.clip(claimed - np.arange(np.ceil(claimed)), 0, 1)
+    fits = np.convolve(np.log(chances / _BEAT_SHARE / (1 - chances)), window, "same")
+    return float(np.mean(np.max([strength_at(fits, frames + late) for late in (-1, 1)], axis=0)) / claimed)
 
 
 def _beat_lead(evidence: Evidence, frames: np.ndarray) -> np.ndarray:

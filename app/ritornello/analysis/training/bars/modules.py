@@ -16,7 +16,8 @@ from ritornello.errors import ModelError
 SUFFIXES = (".mod", ".xm", ".it", ".s3m")
 _LONGEST_S = 110
 _STEP = 110
-_FASTEST_BEAT_S = 60 / 195
+_FASTEST_BEAT_S = 60 / 185
+_SLOWEST_BEAT_S = 60 / 70
 
 
 def make_module(source: Path, target: Path) -> None:
@@ -25,10 +26,12 @@ def make_module(source: Path, target: Path) -> None:
     if len(samples) < 25 * RATE:
         return
     pattern_lengths = rows[np.flatnonzero(np.diff(rows) < 0)] + 1
-    rows_a_beat = 2
-    while rows_a_beat * np.median(np.diff(times_s)) < _FASTEST_BEAT_S:
+    rows_a_beat, row_s = 4, np.median(np.diff(times_s))
+    while rows_a_beat * row_s < _FASTEST_BEAT_S:
         rows_a_beat *= 2
-    if not len(pattern_lengths) or np.mean(pattern_lengths % (4 * rows_a_beat) == 0) < 0.8:
+    if rows_a_beat * row_s > _SLOWEST_BEAT_S or not len(pattern_lengths):
+        return
+    if np.mean(pattern_lengths % (4 * rows_a_beat) == 0) < 0.8:
         return
     rise = np.maximum(np.diff(np.log1p(views_of(samples / samples.std()).attack), axis=0), 0).sum(1)
     accents = np.interp(times_s * RATE / HOP - 1, np.arange(len(rise)), np.convolve(rise, [1, 1, 1], "same"))

@@ -1,4 +1,4 @@
-"""Examples from produced recordings, with what the teacher hears in them."""
+"""Examples from sound files: recordings with what the teacher hears in them, whole renders, and speech."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ import soxr
 
 from ritornello.analysis.bars.features import RATE
 from ritornello.analysis.training.bars import teacher
-from ritornello.analysis.training.bars.examples import save_example
-from ritornello.audio.decode import decode_blocks, probe
+from ritornello.analysis.training.bars.beatless import save_beatless
+from ritornello.analysis.training.bars.examples import save_example, seed_of
+from ritornello.analysis.training.bars.scores import Score
+from ritornello.audio.decode import decode, decode_blocks, probe
 from ritornello.audio.sound import FULL_SCALE
 from ritornello.model.time import SECOND
 
@@ -18,7 +20,7 @@ SUFFIXES = (".ogg", ".opus", ".mp3")
 _SHORTEST_S = 30
 
 
-def make_recording(source: Path, target: Path, listener: teacher.Teacher, *, longest_s: int) -> None:
+def make_recording(source: Path, target: Path, *, teacher_weights: Path, longest_s: int) -> None:
     info = probe(source)
     if info.duration < _SHORTEST_S * SECOND:
         return
@@ -29,5 +31,18 @@ def make_recording(source: Path, target: Path, listener: teacher.Teacher, *, lon
             break
     samples = np.concatenate(blocks)[: longest_s * info.rate - 1000]
     loud = samples * np.float32(0.15 / (samples.std() + 1e-6))
-    heard = listener.activations(soxr.resample(loud, info.rate, teacher.RATE))
+    heard = teacher.Teacher(teacher_weights).activations(soxr.resample(loud, info.rate, teacher.RATE))
     save_example(target, [soxr.resample(samples, info.rate, RATE)], teacher=heard.astype(np.float16))
+
+
+def make_whole(score: Path, target: Path, renders: Path) -> None:
+    """The corpus's own render of a track, from its first note to its last."""
+    beats, sound = Score.load(score).beats, decode(renders / f"{score.stem}.flac")
+    save_example(target, [sound.mono(RATE)], times_s=beats[:, 0], positions=beats[:, 1].astype(int))
+
+
+def make_speech(folder: Path, target: Path) -> None:
+    """Spoken lines, one after another. Mixed over music, they stand in for a singer who ignores the beat."""
+    rng, lines = np.random.default_rng(seed_of(target.stem)), sorted(folder.rglob("*.ogg"))
+    spoken = [decode(lines[n]).mono(RATE) for n in rng.integers(len(lines), size=12)]
+    save_beatless(target, np.concatenate(spoken))

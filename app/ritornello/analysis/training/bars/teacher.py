@@ -18,13 +18,13 @@ _STRETCH = 2000
 _MARGIN = 200
 
 
+def export_weights(madmom_python: Path, target: Path) -> None:
+    subprocess.run([madmom_python, Path(__file__).with_name("madmom_weights.py"), target], check=True)
+
+
 class Teacher:
-    def __init__(self, madmom_python: Path, folder: Path) -> None:
-        path = folder / "madmom.npz"
-        if not path.exists():
-            script = Path(__file__).with_name("madmom_weights.py")
-            subprocess.run([madmom_python, script, path], check=True)
-        self._arrays = dict(np.load(path))
+    def __init__(self, weights: Path) -> None:
+        self._arrays = dict(np.load(weights))
 
     def activations(self, samples: Samples) -> Frames:
         """Frames by (other beat, downbeat), at 100 frames a second."""

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import numpy as np
 
-from ritornello.analysis.bars.built_in import chances_of
+from ritornello.analysis.bars.built_in import evidence_in, load_network
 from ritornello.analysis.bars.decoder import decode
-from ritornello.analysis.bars.evidence import FPS, Evidence
-from ritornello.analysis.bars.features import Views
-from ritornello.analysis.bars.network import Network
-from ritornello.analysis.training.bars.batches import Example
+from ritornello.analysis.bars.evidence import FPS
+from ritornello.analysis.training.bars.examples import Example, mixed_views
 from ritornello.measures.boundaries import hit_score
 from ritornello.model.bar_counts import Integers, nearest
 from ritornello.model.grid import Grid
@@ -27,17 +27,13 @@ def f_measure(reference: Integers, estimate: Integers, span: Span) -> float:
     return hit_score(inside[0], inside[1], window=WINDOW).f
 
 
-def mean_downbeat_f(examples: list[Example], network: Network) -> float:
-    return float(np.mean([downbeat_f(each, decode(evidence_in(each, network))) for each in examples]))
+def score(example: Example, weights: Path) -> float:
+    evidence = evidence_in(mixed_views(example.attack, example.pitch), load_network(weights))
+    return downbeat_f(example, decode(evidence))
 
 
 def is_scorable(example: Example) -> bool:
     return bool(np.sum((example.bar_trust > _TRUSTED) & (example.positions == 1)) >= _FEWEST_BARS)
-
-
-def evidence_in(example: Example, network: Network) -> Evidence:
-    mixes = (np.linalg.norm(stems.astype(np.float32), axis=0) for stems in (example.attack, example.pitch))
-    return Evidence(*chances_of(network, Views(*mixes)).T)
 
 
 def downbeat_f(example: Example, grid: Grid) -> float:
