@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 from ritornello.analysis.bars.evidence import FPS, TEMPO_FRAMES, Evidence
 from ritornello.analysis.bars.features import HOP, RATE, STRIDE, Views, inputs_of, views_of
 from ritornello.analysis.bars.network import Network
+from ritornello.analysis.softmax import softmax
 from ritornello.audio.sound import Sound
 from ritornello.progress import Progress
 from ritornello.resources import RESOURCES
@@ -48,6 +49,5 @@ def hear(sound: Sound, weights: Path, progress: Progress) -> Evidence:
 def evidence_in(views: Views, network: Network) -> Evidence:
     beats, periods = network.logits(*inputs_of(views))
     beat, downbeat = 0.5 + 0.5 * np.tanh(beats[:, :2].T / 2, order="C")
-    odds = np.exp(periods - periods.max(1, keepdims=True))
-    sums = np.add.reduceat(odds / odds.sum(1, keepdims=True), range(0, len(odds), TEMPO_FRAMES // STRIDE))
+    sums = np.add.reduceat(softmax(periods), range(0, len(periods), TEMPO_FRAMES // STRIDE))
     return Evidence(beat, downbeat, sums / sums.sum(1, keepdims=True))

@@ -14,6 +14,7 @@ import numpy as np
 
 from ritornello.analysis.bars.evidence import PERIODS
 from ritornello.analysis.bars.features import OCTAVES, STRIDE
+from ritornello.analysis.softmax import attention
 
 Array = Any
 
@@ -76,16 +77,9 @@ class Network:
 
     def attended(self, queries: Array, keys: Array, values: Array) -> Array:
         """Each frame takes from the frames that sound like what it asks for, near or far."""
-        results = []
-        parts = max(round(queries.shape[-2] / ATTENDED_FRAMES), 1)
-        for asked, keyed, told in zip(
-            *(np.array_split(x, parts, -2) for x in (queries, keys, values)), strict=True
-        ):
-            likeness = (asked * asked.shape[-1] ** -0.5) @ keyed.swapaxes(-1, -2)
-            likeness -= likeness.max(-1, keepdims=True)
-            np.exp(likeness, out=likeness)
-            results.append(likeness @ told / likeness.sum(-1, keepdims=True))
-        return np.concatenate(results, -2)
+        count = max(round(queries.shape[-2] / ATTENDED_FRAMES), 1)
+        parts = (np.array_split(x, count, -2) for x in (queries * queries.shape[-1] ** -0.5, keys, values))
+        return np.concatenate(list(map(attention, *parts)), -2)
 
     def dense(self, name: str, values: Array, width: int) -> Array:
         result = values.reshape(-1, values.shape[-1]) @ self.weights[f"{name}.weight"].T

@@ -50,8 +50,9 @@ def likely_periods(evidence: Evidence, piece: slice) -> dict[float, float]:
     if not len(tempo):
         return {}
     # The clearer its beats, the more a passage counts.
-    clarity = np.add.reduceat(np.square(evidence.beat), range(0, len(evidence.beat), TEMPO_FRAMES))
-    votes = (clarity[piece.start // TEMPO_FRAMES :][: len(tempo)] + 1e-6) @ tempo.astype(float) + 1e-12
+    chances = evidence.beat[piece.start // TEMPO_FRAMES * TEMPO_FRAMES :][: len(tempo) * TEMPO_FRAMES]
+    clarity = np.add.reduceat(np.square(chances), range(0, len(chances), TEMPO_FRAMES))
+    votes = (clarity + 1e-6) @ tempo.astype(float) + 1e-12
     votes /= votes.sum()
     shares = {}
     for _ in range(2):

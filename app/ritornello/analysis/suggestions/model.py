@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
+from ritornello.analysis.softmax import softmax
 from ritornello.files import write_atomically
 from ritornello.resources import RESOURCES
 
@@ -29,8 +30,7 @@ def class_chances(classifier: Tensors, cues: NDArray[np.floating]) -> NDArray[np
     standard = ((cues.astype(np.float32) - classifier["mean"]) / classifier["spread"]).clip(-4, 4)
     hidden = np.tanh(standard @ classifier["hidden.weight"] + classifier["hidden.bias"])
     scores = standard @ classifier["direct"] + hidden @ classifier["output"] + classifier["bias"]
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    return softmax(scores)
 
 
 def log_odds(chances: NDArray[np.floating]) -> NDArray[np.floating]:

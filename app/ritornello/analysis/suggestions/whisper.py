@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
+from ritornello.analysis.softmax import attention
 from ritornello.analysis.spectrogram import Frames, magnitude_blocks, mel_filters
 from ritornello.audio.sound import Samples
 from ritornello.errors import ModelError
@@ -82,10 +83,7 @@ class Encoder:
             for rows in (
                 slice(row, row + _QUERIES_AT_ONCE) for row in range(0, len(states), _QUERIES_AT_ONCE)
             ):
-                weights = queries[rows, head] @ keys[:, head].T
-                weights -= weights.max(axis=1, keepdims=True)
-                np.exp(np.maximum(weights, -50, out=weights), out=weights)  # Denormal numbers are slow.
-                attended[rows, head] = weights @ values[:, head] / weights.sum(axis=1, keepdims=True)
+                attended[rows, head] = attention(queries[rows, head], keys[:, head], values[:, head])
         return self._dense(f"{layer}.self_attn.out_proj", attended)
 
 

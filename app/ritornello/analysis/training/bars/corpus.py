@@ -65,7 +65,7 @@ def score_jobs(corpus: Path, work: Path) -> Iterator[Job]:
 
 
 def sound_jobs(corpus: Path, renders: Path, work: Path) -> Iterator[Job]:
-    """Examples that are made once. The scores must be there."""
+    """The scores must be there."""
     from ritornello.analysis.training.bars import beatless, modules, recordings
 
     def job(make: Callable[[Path, Path], None], source: Path, kind: str, name: str) -> Job:

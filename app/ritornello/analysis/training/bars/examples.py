@@ -16,7 +16,6 @@ from ritornello.files import written_aside
 
 @dataclass(frozen=True)
 class Example:
-    name: str
     attack: np.ndarray
     pitch: np.ndarray
     times_s: np.ndarray
@@ -30,9 +29,7 @@ class Example:
         arrays = dict(np.load(path)) | (dict(np.load(labels)) if labels else {})
         certain = np.ones(len(arrays["times_s"]))
         trust = [arrays.get(name, certain) for name in ("beat_trust", "bar_trust")]
-        return cls(
-            path.stem, arrays["attack"], arrays["pitch"], arrays["times_s"], arrays["positions"], *trust
-        )
+        return cls(arrays["attack"], arrays["pitch"], arrays["times_s"], arrays["positions"], *trust)
 
 
 def mixed_views(attack: np.ndarray, pitch: np.ndarray) -> Views:

@@ -51,7 +51,7 @@ class Excerpts:
     def __init__(self, examples: Mapping[str, Sequence[Example]]) -> None:
         pool = [example for kind in examples.values() for example in kind]
         chances = np.concatenate([SHARES[name] * _shares_within(kind) for name, kind in examples.items()])
-        self._examples, self._bounds = pool, np.cumsum(chances / chances.sum())
+        self.examples, self._bounds = pool, np.cumsum(chances / chances.sum())
         self._first_stems = np.cumsum([0, *(len(example.attack) for example in pool)])
         self._levels = [example.attack[:, ::25].mean((1, 2), dtype=float) for example in pool]
         self._periods = np.array([np.median(np.diff(example.times_s)) for example in pool])
@@ -60,7 +60,7 @@ class Excerpts:
 
     def draw(self, rng: np.random.Generator) -> Excerpt:
         number = int(np.searchsorted(self._bounds[:-1], rng.random()))
-        example, levels = self._examples[number], self._levels[number]
+        example, levels = self.examples[number], self._levels[number]
         drums_matter = self._drummed[number]
         frames = _stretched(example, rng, rubato=len(levels) == STEMS and not drums_matter)
         if framed := rng.random() < 0.07:
@@ -91,14 +91,14 @@ class Excerpts:
         self, number: int, frames: np.ndarray, rng: np.random.Generator
     ) -> tuple[int, np.ndarray] | None:
         """Another piece's drums, bent to these beats, so that no piece can be learned by heart."""
-        example = self._examples[number]
+        example = self.examples[number]
         alike = np.flatnonzero(self._drummed & (np.abs(np.log(self._periods / self._periods[number])) < 0.1))
         beats = np.interp(frames / FPS, example.times_s, np.arange(len(example.times_s)), -np.inf, np.inf)
         if not len(alike) or not len(counted := beats[np.isfinite(beats)]):
             return None
         first = int(counted[0])
         positions = example.positions[first : int(counted[-1]) + 1]
-        other = self._examples[chosen := int(rng.choice(alike))]
+        other = self.examples[chosen := int(rng.choice(alike))]
         inside = (other.times_s > -1) & (other.times_s < other.attack.shape[1] / FPS - 20)
         if not len(starts := np.flatnonzero(inside & (other.positions == positions[0]))):
             return None
@@ -111,9 +111,9 @@ class Excerpts:
     def _background(self, rng: np.random.Generator) -> tuple[int, np.ndarray, float]:
         """Speech or noise, or other music slowed so far that it becomes a drone."""
         beatless = len(self._beatless) and rng.random() < 0.6
-        number = int(rng.choice(self._beatless) if beatless else rng.integers(len(self._examples)))
+        number = int(rng.choice(self._beatless) if beatless else rng.integers(len(self.examples)))
         speed = rng.uniform(0.4, 0.95) if beatless else 10 ** rng.uniform(-4, -1.5)
-        start = rng.uniform(0, abs(self._examples[number].attack.shape[1] - speed * FRAMES))
+        start = rng.uniform(0, abs(self.examples[number].attack.shape[1] - speed * FRAMES))
         return self._first_stems[number + 1] - 1, start + speed * np.arange(FRAMES), self._levels[number][-1]
 
 

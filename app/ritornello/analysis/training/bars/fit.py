@@ -38,7 +38,7 @@ def fit(
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(steps)
     excerpts, rng = Excerpts(examples), np.random.default_rng(steps)
-    mixer = Mixer([example for kind in examples.values() for example in kind], device)
+    mixer = Mixer(excerpts.examples, device)
     stored = load_file(start_from) if start_from else {}
     learner = Learner({name: weight.float().to(device).requires_grad_() for name, weight in stored.items()})
     periods = torch.tensor(np.log(PERIODS), device=device).float()

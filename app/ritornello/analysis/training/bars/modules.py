@@ -11,7 +11,6 @@ import numpy as np
 from ritornello.analysis.bars.features import HOP, RATE, views_of
 from ritornello.analysis.training.bars.examples import save_example
 from ritornello.audio.sound import Samples
-from ritornello.errors import ModelError
 
 SUFFIXES = (".mod", ".xm", ".it", ".s3m")
 _LONGEST_S = 110
@@ -49,9 +48,7 @@ def make_module(source: Path, target: Path) -> None:
 
 def _play(content: bytes) -> tuple[Samples, np.ndarray, np.ndarray]:
     """The sound, when each row starts, and its number in its pattern."""
-    if not (name := ctypes.util.find_library("openmpt")):
-        raise ModelError("Training on tracker modules needs the library libopenmpt.")
-    library = ctypes.CDLL(name)
+    library = ctypes.CDLL(ctypes.util.find_library("openmpt"))
     create = library.openmpt_module_create_from_memory2
     create.restype = ctypes.c_void_p
     module = ctypes.c_void_p(create(content, ctypes.c_size_t(len(content)), *[None] * 7))

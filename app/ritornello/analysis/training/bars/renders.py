@@ -68,8 +68,8 @@ def _synthesiser() -> Synthesiser:
 def _tune_of(notes: np.ndarray, score: Score) -> np.ndarray:
     """Which notes a singer would take."""
     parts = [notes[:, 2] == channel for channel in np.setdiff1d(notes[:, 2], score.drum_channels)]
-    singable = [part for part in parts if singability(notes[part])]
-    return max(singable, key=lambda part: singability(notes[part]), default=np.zeros(len(notes), bool))
+    fits = [singability(notes[part]) for part in parts]
+    return parts[np.argmax(fits)] if any(fits) else np.zeros(len(notes), bool)
 
 
 def _arranged(score: Score, rng: np.random.Generator) -> tuple[np.ndarray, dict[int, tuple[int, int]]]:
